@@ -1,0 +1,36 @@
+cmake_minimum_required(VERSION 3.20)
+project(rdmawatch VERSION 0.1.0 LANGUAGES CXX)
+
+option(RDMAWATCH_TESTS "Build the tests, the simulator and the benchmarks" OFF)
+set(RDMAWATCH_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+include(GNUInstallDirs)
+include(cmake/Compiler.cmake)
+include(cmake/Dependencies.cmake)
+include(cmake/Parts.cmake)
+
+rdmawatch_part(model PkgConfig::FMT PkgConfig::JSON)
+rdmawatch_part(config rdmawatch_model PkgConfig::YAML)
+rdmawatch_part(collectors rdmawatch_model PkgConfig::SPDLOG PkgConfig::MNL PkgConfig::IBVERBS)
+rdmawatch_part(mesh rdmawatch_model rdmawatch_asio PkgConfig::SPDLOG PkgConfig::IBVERBS PkgConfig::RDMACM
+               PkgConfig::IBUMAD)
+rdmawatch_part(diagnosis rdmawatch_model)
+rdmawatch_part(exporters rdmawatch_model PkgConfig::SPDLOG PkgConfig::PROMETHEUS PkgConfig::SYSTEMD)
+rdmawatch_part(daemon rdmawatch_config rdmawatch_collectors rdmawatch_mesh rdmawatch_diagnosis
+               rdmawatch_exporters PkgConfig::ZLIB PkgConfig::CRYPT)
+rdmawatch_part(cli rdmawatch_daemon)
+
+set_property(SOURCE model/version.cpp PROPERTY COMPILE_DEFINITIONS RDMAWATCH_VERSION="${PROJECT_VERSION}")
+
+add_executable(rdmawatch cli/main.cpp)
+target_link_libraries(rdmawatch PRIVATE rdmawatch_cli)
+install(TARGETS rdmawatch)
+
+if(RDMAWATCH_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

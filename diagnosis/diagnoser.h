@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/finding.h"
+#include "model/mesh_view.h"
+#include "model/node_snapshot.h"
+#include "model/policy.h"
+#include "model/port_standing.h"
+
+namespace rdmawatch {
+
+struct Diagnosis {
+  std::vector<Finding> findings;  // the worst first
+  std::vector<PortStanding> standings;
+  std::vector<Finding> started;  // in this update; also those whose severity, scope or culprit changed
+  std::vector<Finding> cleared;
+  std::optional<Instant> due;  // update again by then: a hold or clear time runs out
+};
+
+// Turns readings over time into findings. It reads no clock and does no I/O.
+class Diagnoser {
+ public:
+  Diagnoser(std::string node, Policy policy);
+  ~Diagnoser();
+  Diagnoser(const Diagnoser&) = delete;
+  Diagnoser& operator=(const Diagnoser&) = delete;
+
+  void set_policy(Policy policy);
+  // Call it for each new snapshot, and with the same one again when the mesh has news or `due` has come.
+  Diagnosis update(const NodeSnapshot& snapshot, const MeshView& mesh, Moment now);
+
+ private:
+  struct Memory;
+  std::unique_ptr<Memory> memory_;
+};
+
+// Judges a lone reading, with no history and no hold times.
+Diagnosis diagnose_once(const std::string& node, const NodeSnapshot& snapshot, const Policy& policy);
+
+}  // namespace rdmawatch

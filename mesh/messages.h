@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "mesh/transport.h"
+#include "model/mesh_view.h"
+#include "model/port_facts.h"
+
+// What peers say over an admitted session. The side that dialled asks, and the other side answers.
+namespace rdmawatch {
+
+// Asks for a responding queue pair, connected to the requesting one that `endpoint` describes.
+struct OpenRequest {
+  std::uint64_t link = 0;  // names the pair of queue pairs within the session
+  PortId port = 0;         // the answering side's
+  Endpoint endpoint;
+  Route route;
+  std::optional<PKey> partition;  // the answering side falls back on its best key
+  std::optional<int> gid_index;   // the answering side's; only `probe` sets it
+};
+
+// The responding queue pair is ready to receive.
+struct OpenReply {
+  std::uint64_t link = 0;
+  Endpoint endpoint;
+};
+
+enum class RefusalReason : std::uint8_t { Failed, PortDown, Busy, Unresolved };
+
+// The responding queue pair could not be made, or is gone.
+struct LinkRefused {
+  std::uint64_t link = 0;
+  RefusalReason reason = RefusalReason::Failed;
+  std::string detail;
+};
+
+struct CloseRequest {
+  std::uint64_t link = 0;
+};
+
+struct CloseReply {
+  std::uint64_t link = 0;
+  std::uint64_t last_received = 0;
+  bool intact = false;  // the queue pair was there all along, and its host was not paused
+};
+
+struct Ping {
+  std::uint64_t number = 0;
+  std::uint64_t facts_version = 0;  // the one that the asking side holds
+  bool want_reach = false;
+  bool test_me = false;  // beats to the answering side fail: it should beat now, and in return
+};
+
+// A path of the answering side. Ages, because the two clocks have nothing in common.
+struct ReachReport {
+  PortId port = 0;
+  std::string peer;
+  PortId peer_port = 0;
+  PathState state = PathState::Unknown;
+  Duration since_age{};
+  Duration last_age{};
+  bool arrived = false;
+};
+
+struct Pong {
+  std::uint64_t number = 0;
+  std::uint64_t facts_version = 0;
+  std::shared_ptr<const NodeFacts> facts;  // null when the asking side holds this version
+  std::optional<std::vector<ReachReport>> reach;
+};
+
+// From either side, before its queue pairs are destroyed.
+struct Goodbye {};
+
+using Message =
+    std::variant<OpenRequest, OpenReply, LinkRefused, CloseRequest, CloseReply, Ping, Pong, Goodbye>;
+
+}  // namespace rdmawatch

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <utility>
+
+#include "mesh/control.h"
+#include "mesh/transport.h"
+#include "model/port_facts.h"
+
+namespace rdmawatch {
+
+// Holds the queue pairs that peers write into. `probe --listen` uses it without the rest of the mesh.
+class Responder {
+ public:
+  // The ids of its queue pairs have the top bit set, which leaves all others to the transport's other user.
+  static bool owns(QueuePairId id) { return (id & kIdBit) != 0; }
+
+  Responder(Transport& transport, Control& control) : transport_(transport), control_(control) {}
+
+  void handle(SessionId session, const OpenRequest& request, const NodeFacts& ports);
+  void handle(SessionId session, const CloseRequest& request);
+  void handle(const TransportEvent& event);
+  void forget(SessionId session);
+  // After a pause of this host: on a software device, beats may have failed because of it.
+  void note_pause();
+
+  [[nodiscard]] std::size_t queue_pairs() const { return slots_.size(); }
+
+ private:
+  static constexpr QueuePairId kIdBit = QueuePairId{1} << 63U;
+  using LinkKey = std::pair<SessionId, std::uint64_t>;
+
+  struct Slot {
+    LinkKey key;
+    Endpoint remote;
+    Route route;
+    Endpoint local;
+    bool intact = true;
+  };
+
+  void release(QueuePairId id);
+  [[nodiscard]] std::size_t held_by(SessionId session) const;
+
+  Transport& transport_;
+  Control& control_;
+  QueuePairId next_id_ = kIdBit;
+  std::map<QueuePairId, Slot> slots_;
+  std::map<LinkKey, QueuePairId> by_link_;
+};
+
+}  // namespace rdmawatch

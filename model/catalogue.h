@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/finding.h"
+#include "model/time.h"
+
+namespace rdmawatch {
+
+// A number that `findings.<code>.<name>` sets. The name ends in its unit.
+struct Threshold {
+  std::string_view name;
+  double standard = 0;
+  std::string_view reason;
+};
+
+struct CatalogueEntry {
+  Code code{};
+  std::string_view name;   // "port_down"
+  std::string_view title;  // a fixed sentence
+  Severity worst = Severity::Info;
+  Duration hold{};   // how long it must be seen before it is raised
+  Duration clear{};  // how long it must be gone before it is cleared
+  // Findings that make this one redundant when they hold on its port, its device or the whole node, and
+  // name either no peer or the same one.
+  std::vector<Code> explained_by;
+  std::vector<Threshold> thresholds;
+  bool raised_by_daemon = true;  // false: only `probe` and `explain` give it
+};
+
+// In the order of Code.
+std::span<const CatalogueEntry> catalogue();
+const CatalogueEntry& entry_of(Code code);
+std::string_view name_of(Code code);
+std::optional<Code> code_named(std::string_view name);
+std::string alert_name(Code code);  // "RdmaPortDown"
+
+}  // namespace rdmawatch

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/address.h"
+#include "model/time.h"
+
+// What surrounds the RDMA devices: PCI, network interfaces, limits and processes.
+namespace rdmawatch {
+
+struct PciLink {
+  double gigatransfers = 0;
+  int lanes = 0;
+};
+
+// One link on the way from the adapter to the root port.
+struct PciHop {
+  std::string address;  // of the downstream end
+  std::optional<PciLink> current;
+  std::optional<PciLink> downstream_max;
+  std::optional<PciLink> upstream_max;
+};
+
+struct PciDevice {
+  std::string address;
+  std::vector<PciHop> hops;  // the adapter's own link first
+  std::optional<std::uint64_t> correctable_errors;
+  std::optional<std::uint64_t> nonfatal_errors;
+  std::optional<std::uint64_t> fatal_errors;
+};
+
+struct InterfaceAddress {
+  Gid address;
+  int prefix_length = 0;  // out of 32 for IPv4
+};
+
+struct Netdev {
+  std::string name;
+  std::optional<std::uint32_t> mtu;
+  std::optional<bool> up;
+  std::vector<InterfaceAddress> addresses;
+  // The values in force: the larger of the interface's own and that of "all".
+  std::optional<int> arp_ignore;
+  std::optional<int> arp_announce;
+  std::optional<int> arp_filter;
+  std::optional<bool> source_routed;  // a routing rule selects on its address, or it is in a VRF
+};
+
+enum class VerbsProblem : std::uint8_t {
+  None,
+  NoKernelModule,
+  NoDeviceNode,
+  NoPermission,
+  NoProvider,
+  Other
+};
+
+struct VerbsAccess {
+  VerbsProblem problem = VerbsProblem::None;
+  std::string detail;
+};
+
+struct MemlockLimit {
+  std::string process;  // "slurmd"
+  int pid = 0;
+  bool is_caller = false;
+  std::optional<std::uint64_t> bytes;  // empty when unlimited
+};
+
+// A PCI function of an RDMA adapter that has no RDMA device.
+struct BareAdapter {
+  std::string address;
+  std::string driver;
+  bool infiniband = false;  // by its PCI class; an Ethernet card may be used without RDMA
+};
+
+struct QueuePairOwner {
+  std::string device;
+  int port = 0;
+  int pid = 0;
+  std::string process;
+  int queue_pairs = 0;
+};
+
+struct HostSnapshot {
+  std::string machine_id;
+  std::string boot_id;
+  std::string kernel;
+  std::optional<Duration> uptime;
+  std::vector<BareAdapter> bare_adapters;
+  std::vector<std::string> excluded_devices;  // present, but never read
+  std::vector<MemlockLimit> memlock_limits;
+};
+
+}  // namespace rdmawatch

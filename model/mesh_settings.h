@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "model/time.h"
+
+namespace rdmawatch {
+
+inline constexpr std::uint16_t kDefaultMeshPort = 19684;
+
+struct HeartbeatSettings {
+  Duration interval = 500ms;
+  Duration sweep_interval = 10s;  // between visits to members that are no neighbours; zero: never
+  int neighbours = 8;
+  bool cross_rail = false;
+  std::uint8_t traffic_class = 0;
+  std::uint8_t service_level = 0;
+
+  bool operator==(const HeartbeatSettings&) const = default;
+};
+
+struct MeshSettings {
+  std::vector<std::string> peers;  // host-list expressions
+  std::string peers_file;
+  std::string peers_dns;
+  std::string listen_address;  // empty: all addresses
+  std::uint16_t port = kDefaultMeshPort;
+  std::string key_file;
+  bool insecure = false;
+  HeartbeatSettings heartbeat;
+
+  [[nodiscard]] bool enabled() const { return !peers.empty() || !peers_file.empty() || !peers_dns.empty(); }
+  bool operator==(const MeshSettings&) const = default;
+};
+
+}  // namespace rdmawatch

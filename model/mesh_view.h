@@ -1,0 +1,147 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/port_facts.h"
+#include "model/time.h"
+
+// What the heartbeat knows at one moment. It states observations, and blames no one.
+namespace rdmawatch {
+
+enum class PathState : std::uint8_t { Unknown, Up, Failed };
+std::string_view name_of(PathState state);  // "unknown", "up", "failed"
+
+// A path was in `state` at `since`, at `last`, and at every test between. Two observations say something
+// together only where these spans overlap.
+struct Observation {
+  PathState state = PathState::Unknown;
+  Instant since;
+  Instant last;
+  bool arrived = false;  // of a failed beat: it reached the peer, so its acknowledgement was lost
+};
+
+enum class FailureCause : std::uint8_t { NoAcknowledgement, PeerAddressUnresolved, OwnAddressUnresolved };
+
+// Some beats fail on a path that is up.
+struct PathDefect {
+  std::uint32_t flow_label = 0;
+  bool full_size_only = false;
+};
+
+struct PathQuality {
+  std::optional<Duration> rtt;       // the latest
+  std::optional<Duration> floor;     // the quickest of the last few
+  std::optional<Duration> baseline;  // what `floor` usually is
+  int loss_bursts = 0;               // runs of retransmitted beats in the present spell of loss
+  int late_beats = 0;                // in that spell
+  int spell_beats = 0;
+};
+
+struct PathView {
+  PortId port_id = 0;
+  std::string device;
+  int port = 0;
+  std::string peer;
+  PortId peer_port_id = 0;
+  std::string peer_device;
+  int peer_port = 0;
+
+  Observation seen;
+  std::string note;         // why the state is unknown
+  bool testing = false;     // a result is due shortly
+  bool worked = false;      // these two ports have reached each other
+  bool cross_rail = false;  // in addition to the port's own rail
+  FailureCause cause = FailureCause::NoAcknowledgement;
+  int labels_failed = 0;  // different flow labels tried in this failure
+  std::uint32_t flow_label = 0;
+  std::optional<PathDefect> defect;
+  std::uint32_t mtu = 0;
+  std::uint32_t peer_mtu = 0;
+  PathQuality quality;
+  std::uint64_t beats_sent = 0;
+  std::uint64_t beats_failed = 0;
+};
+
+// A path as the peer at its near end reported it, on our clock.
+struct Reach {
+  PortId port = 0;
+  std::string peer;
+  PortId peer_port = 0;
+  Observation seen;
+};
+
+enum class PeerState : std::uint8_t {
+  Connecting,
+  Answering,
+  Silent,    // no TCP answer
+  Refused,   // it answers, but one side does not admit the other
+  Departed,  // it said goodbye
+};
+std::string_view name_of(PeerState state);
+
+struct PeerView {
+  std::string name;
+  PeerState state = PeerState::Connecting;
+  std::string detail;  // the cause, when it does not answer
+  Instant since;
+  bool ever_answered = false;
+  bool neighbour = true;                            // false: met on the sweep, or it asked to be tested
+  std::shared_ptr<const NodeFacts> facts;           // null until it has answered
+  std::shared_ptr<const std::vector<Reach>> reach;  // null unless a path is in trouble
+  Instant reach_asked;                              // `reach` is no older than this
+};
+
+struct RttHistogram {
+  static constexpr std::array kBoundsSeconds{1e-6, 2.5e-6, 5e-6, 1e-5, 2.5e-5, 1e-4, 1e-3, 1e-2, 1e-1, 1.0};
+  std::array<std::uint64_t, kBoundsSeconds.size() + 1> counts{};  // not cumulative; the last is the overflow
+  double sum_seconds = 0;
+};
+
+// The heartbeat's own traffic on a port, so that it can be taken out of the port's counters.
+struct HeartbeatTally {
+  std::uint64_t beats_sent = 0;
+  std::uint64_t beats_failed = 0;
+  std::uint64_t packets_sent = 0;  // without retransmissions
+  // An upper bound. It is charged in full as soon as a beat is overdue, so it runs ahead of the port's
+  // counter by up to two seconds.
+  std::uint64_t ack_timeouts = 0;
+  std::optional<Instant> last_overdue;    // when a beat of ours could last have been timing out
+  std::optional<Instant> last_completed;  // when the latest beat that completed was posted
+  RttHistogram rtt;
+};
+
+struct MeshPortView {
+  PortFacts facts;
+  std::string left_out;  // why the port is not in the mesh; empty when it is
+  bool role_is_set = false;
+  HeartbeatTally tally;
+};
+
+// Connections that the control channel dropped, by cause.
+struct DropCount {
+  std::string reason;
+  std::uint64_t count = 0;
+};
+
+struct MeshView {
+  bool enabled = false;
+  std::string self;  // this node, as the peer list names it
+  std::vector<MeshPortView> ports;
+  std::vector<PeerView> peers;
+  std::vector<PathView> paths;
+  std::size_t members = 0;              // without this node
+  std::size_t members_covered = 0;      // those that were tested at least once
+  std::uint64_t failures_not_kept = 0;  // failing paths that the sweep found and had no room to keep
+  std::size_t queue_pairs = 0;
+  std::size_t connections = 0;
+  std::vector<DropCount> dropped_connections;
+};
+
+}  // namespace rdmawatch

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "model/address.h"
+#include "model/node_snapshot.h"
+#include "model/port_standing.h"
+
+namespace rdmawatch {
+
+// What peers tell each other of a port. It travels in bulk, so zero or empty stands for unknown.
+struct PortFacts {
+  PortId id = 0;
+  std::string device;
+  int port = 0;
+  LinkLayer link_layer = LinkLayer::Unknown;
+  bool active = false;
+  std::uint32_t lid = 0;
+  std::uint32_t sm_lid = 0;
+  Gid gid;  // on InfiniBand its first half is the subnet prefix
+  int gid_index = 0;
+  GidType gid_type = GidType::Unknown;
+  std::vector<PKey> pkeys;
+  std::uint32_t mtu = 0;
+  std::uint32_t netdev_mtu = 0;
+  std::uint64_t bits_per_second = 0;
+  std::string firmware;
+  std::string board_id;
+  bool reached_peer = false;
+  PortFault fault = PortFault::None;
+
+  bool operator==(const PortFacts&) const = default;
+};
+
+using NodeFacts = std::vector<PortFacts>;
+
+PortFacts facts_of(const DeviceSnapshot& device, const PortSnapshot& port);
+const PortFacts* find_port(const NodeFacts& facts, PortId id);
+
+// Why a queue pair cannot be connected by hand on this port; empty when it can.
+std::string why_no_heartbeat(const DeviceSnapshot& device, const PortSnapshot& port);
+
+}  // namespace rdmawatch

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/finding.h"
+#include "model/mesh_view.h"
+#include "model/node_snapshot.h"
+#include "model/port_standing.h"
+
+namespace rdmawatch {
+
+// Everything known of a node at one moment: what every exporter and command presents.
+struct Report {
+  std::string node;
+  Moment now;
+  NodeSnapshot snapshot;
+  MeshView mesh;
+  std::vector<PortStanding> standings;
+  std::vector<Finding> findings;  // the worst first
+  // Trouble of the daemon's own, such as a state file that cannot be written or a bad peers file.
+  std::vector<std::string> notices;
+  // Only for the Unix socket and the commands; never served over TCP.
+  std::vector<QueuePairOwner> queue_pair_owners;
+};
+
+}  // namespace rdmawatch

@@ -1,0 +1,19 @@
+find_package(GTest REQUIRED)
+find_library(RAPIDCHECK_LIBRARY rapidcheck REQUIRED)
+
+# One test program of every source under tests/<folder>; the other arguments are what it tests.
+function(rdmawatch_tests folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  if(NOT sources)
+    return()
+  endif()
+  add_executable(${folder}_tests ${sources})
+  target_link_libraries(${folder}_tests PRIVATE ${ARGN} GTest::gmock_main ${RAPIDCHECK_LIBRARY})
+  target_compile_definitions(${folder}_tests PRIVATE RDMAWATCH_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  add_test(NAME ${folder} COMMAND ${folder}_tests)
+  set_tests_properties(${folder} PROPERTIES ENVIRONMENT RC_PARAMS=seed=1)
+endfunction()
+
+foreach(part model config collectors mesh diagnosis exporters daemon cli)
+  rdmawatch_tests(${part} rdmawatch_${part})
+endforeach()
