@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # Sourced by every script: strict mode, the checkout's root as the working folder, and root's rights.
+# shellcheck disable=SC2034 # The scripts that source this file read its variables.
 set -euo pipefail
 
 CHECKOUT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd -P)
@@ -38,3 +39,23 @@ exec_lab_module() {
 }
 
 asks_for_help() { [[ " ${*:1:2} " == *" --help "* || " ${*:1:2} " == *" -h "* ]]; }
+
+configure_preset() { [[ -f build/$1/build.ninja ]] || cmake --preset "$1" --log-level=WARNING >/dev/null; }
+
+# build_preset PRESET [TARGET...]. One job a core: Ninja's default of two more only costs memory.
+build_preset() {
+  configure_preset "$1"
+  ninja -C "build/$1" -j "$(nproc)" "${@:2}"
+}
+
+# Runs a function, stopping it at its first error, and sets STATUS. Bash turns `set -e` off inside anything
+# that is tested with `if` or `||`, which would let a failed step pass.
+run_strictly() {
+  set +e
+  (
+    set -e
+    "$@"
+  )
+  STATUS=$?
+  set -e
+}

@@ -20,8 +20,8 @@ Arguments = argparse.Namespace
 
 def publish_daemons(lab: Lab, stack: ExitStack) -> dict[str, str]:
     """Makes each node's status page reachable from the host."""
-    return {name: stack.enter_context(published(lab.namespace, (node.address, HTTP_PORT), 19700 + node.number))
-            for name, node in lab.nodes.items()}
+    return {name: stack.enter_context(published(lab.namespace, (node.address, HTTP_PORT), port))
+            for port, (name, node) in enumerate(lab.nodes.items(), start=19701)}
 
 
 def up(arguments: Arguments) -> int:
@@ -49,7 +49,7 @@ def down(arguments: Arguments) -> int:
 def show(_: Arguments) -> int:
     for lab in map(Lab, running_labs()):
         daemons = ", ".join(name for name, daemon in lab.daemons.items() if daemon.running())
-        print(f"{lab.name}: {lab.topology.nodes} node(s), {lab.topology.rails} rail(s), files in {lab.folder}")
+        print(f"{lab.name}: {lab.topology.nodes} node(s), {lab.topology.rails} rail(s), in {lab.folder}")
         print(f"  daemons: {daemons or 'none'}")
         print(f"  faults: {'; '.join(map(str, lab.faults.active())) or 'none'}")
     return 0

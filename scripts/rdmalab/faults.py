@@ -59,8 +59,8 @@ KINDS = {
                       amounts=range(1280, topology.RAIL_MTU), on="ip link set {netdev} mtu {amount}",
                       off=f"ip link set {{netdev}} mtu {topology.RAIL_MTU}"),
     "gid-move": Kind("the RDMA address changes, and its GID index with it", "nodes",
-                     on="ip address add {moved}/24 dev {netdev} && ip address del {address}/24 dev {netdev}",
-                     off="ip address add {address}/24 dev {netdev} && ip address del {moved}/24 dev {netdev}"),
+                     on="ip addr add {moved}/24 dev {netdev} && ip addr del {address}/24 dev {netdev}",
+                     off="ip addr add {address}/24 dev {netdev} && ip addr del {moved}/24 dev {netdev}"),
     "device-removed": Kind("the RDMA device is deleted", "nodes", on="rdma link del {device}", off="{add}"),
     "pause": Kind("the whole virtual machine stands still", "nodes", on_rails=False),
 }
@@ -176,7 +176,8 @@ class Faults:
         script = ["add table bridge faults",
                   "add chain bridge faults forward { type filter hook forward priority 0; }",
                   "flush chain bridge faults forward"]
-        script += [f"add rule bridge faults forward {rule}" for fault in faults for rule in self._rules(fault)]
+        for fault in faults:
+            script += [f"add rule bridge faults forward {rule}" for rule in self._rules(fault)]
         self._namespace.run("nft", "-f", "-", stdin="\n".join(script) + "\n")
         self._file.write_text(json.dumps([asdict(fault) for fault in faults]))
 

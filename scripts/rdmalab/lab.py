@@ -67,7 +67,7 @@ class Lab:
             raise LabError(f"{name} ended with {process.returncode}:\n{log[-4000:]}")
 
     def mesh_settings(self, names: Sequence[str] = ()) -> Json:
-        """Settings that mesh these nodes (default: all) with the lab's key, and are otherwise the defaults."""
+        """Settings that mesh these nodes (default: all) with the lab's key, and change nothing else."""
         if not os.access(self.binary, os.X_OK):
             raise LabError(f"{self.binary} is missing: run scripts/build")
         if not (self.folder / "mesh.key").exists():

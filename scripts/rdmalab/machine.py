@@ -20,7 +20,7 @@ def add_device_command(rail: int) -> str:
 def setup_script(shape: Topology, name: str, guest: Guest, binary: Path) -> str:
     number = shape.number(name)
     hosts = ["127.0.0.1 localhost", "::1 localhost", f"{topology.HOST_ADDRESS} labhost"]
-    hosts += [f"{topology.address(shape.number(other), topology.MANAGEMENT)} {other}" for other in shape.names]
+    hosts += [f"{topology.address(shape.number(peer), topology.MANAGEMENT)} {peer}" for peer in shape.names]
     links = ["link set lo up"]
     for network in shape.networks:
         links += [f"link set eth{network} mtu {topology.mtu(network)} up",
