@@ -1,0 +1,43 @@
+#include "model/catalogue.h"
+
+#include <algorithm>
+#include <cctype>
+#include <utility>
+
+#include "model/catalogue_parts.h"
+#include "model/text.h"
+
+namespace rdmawatch {
+
+std::span<const CatalogueEntry> catalogue() {
+  static const std::vector<CatalogueEntry> kEntries = [] {
+    std::vector<CatalogueEntry> entries = local_catalogue();
+    for (CatalogueEntry& entry : mesh_catalogue()) entries.push_back(std::move(entry));
+    std::sort(entries.begin(), entries.end(),
+              [](const auto& left, const auto& right) { return left.code < right.code; });
+    return entries;
+  }();
+  return kEntries;
+}
+
+const CatalogueEntry& entry_of(Code code) { return catalogue()[static_cast<std::size_t>(code)]; }
+
+std::string_view name_of(Code code) { return entry_of(code).name; }
+
+std::optional<Code> code_named(std::string_view name) {
+  for (const CatalogueEntry& entry : catalogue()) {
+    if (entry.name == name) return entry.code;
+  }
+  return std::nullopt;
+}
+
+std::string alert_name(Code code) {
+  std::string name = "Rdma";
+  for (const std::string_view word : split(name_of(code), '_')) {
+    name += static_cast<char>(std::toupper(word.front()));
+    name += word.substr(1);
+  }
+  return name;
+}
+
+}  // namespace rdmawatch

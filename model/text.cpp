@@ -1,0 +1,130 @@
+#include "model/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+
+namespace rdmawatch {
+namespace {
+
+struct CodePoint {
+  char32_t value = 0;
+  std::size_t length = 0;  // zero: the bytes are no UTF-8
+};
+
+CodePoint first_code_point(std::string_view text) {
+  const auto lead = static_cast<unsigned char>(text.front());
+  if (lead < 0x80) return {lead, 1};
+  if (lead < 0xc2 || lead > 0xf4) return {};
+  const std::size_t length = 2U + (lead >= 0xe0 ? 1U : 0U) + (lead >= 0xf0 ? 1U : 0U);
+  if (text.size() < length) return {};
+  char32_t value = lead & (0x7fU >> length);
+  for (const char next : text.substr(1, length - 1)) {
+    const auto byte = static_cast<unsigned char>(next);
+    if ((byte & 0xc0U) != 0x80) return {};
+    value = (value << 6U) | (byte & 0x3fU);
+  }
+  constexpr std::array<char32_t, 5> kShortest{0, 0, 0x80, 0x800, 0x10000};
+  if (value < kShortest[length] || value > 0x10ffff || (value >= 0xd800 && value <= 0xdfff)) return {};
+  return {value, length};
+}
+
+bool steers_display(char32_t value) {
+  return value < 0x20 || (value >= 0x7f && value <= 0x9f) || (value >= 0x2028 && value <= 0x202e) ||
+         (value >= 0x2066 && value <= 0x2069);
+}
+
+bool is_decimal_digit(char letter) { return letter >= '0' && letter <= '9'; }
+
+// Removes the leading run of digits, and gives it without leading zeros.
+std::string_view take_digits(std::string_view& text) {
+  std::string_view digits = text.substr(0, text.find_first_not_of("0123456789"));
+  text.remove_prefix(digits.size());
+  digits.remove_prefix(std::min(digits.find_first_not_of('0'), digits.size()));
+  return digits;
+}
+
+}  // namespace
+
+std::string printable(std::string_view text, std::size_t max_bytes) {
+  std::string safe;
+  while (!text.empty()) {
+    const CodePoint point = first_code_point(text);
+    const bool keep = point.length != 0 && !steers_display(point.value);
+    const std::string_view piece = keep ? text.substr(0, point.length) : "\xef\xbf\xbd";
+    if (safe.size() + piece.size() > max_bytes) break;
+    safe += piece;
+    text.remove_prefix(std::max<std::size_t>(point.length, 1));
+  }
+  return safe;
+}
+
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view kBlank = " \t\r\n\f\v";
+  const std::size_t first = text.find_first_not_of(kBlank);
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(kBlank) - first + 1);
+}
+
+std::string_view without_bom(std::string_view text) {
+  return text.starts_with("\xef\xbb\xbf") ? text.substr(3) : text;
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> pieces;
+  for (;;) {
+    const std::size_t end = text.find(separator);
+    pieces.push_back(text.substr(0, end));
+    if (end == std::string_view::npos) return pieces;
+    text.remove_prefix(end + 1);
+  }
+}
+
+std::optional<std::uint64_t> parse_unsigned(std::string_view text) {
+  const bool hexadecimal = text.starts_with("0x") || text.starts_with("0X");
+  if (hexadecimal) text.remove_prefix(2);
+  std::uint64_t value = 0;
+  const auto [end, error] =
+      std::from_chars(text.data(), text.data() + text.size(), value, hexadecimal ? 16 : 10);
+  if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;
+  return value;
+}
+
+bool natural_less(std::string_view left, std::string_view right) {
+  std::string_view left_rest = left;
+  std::string_view right_rest = right;
+  while (!left_rest.empty() && !right_rest.empty()) {
+    if (is_decimal_digit(left_rest.front()) && is_decimal_digit(right_rest.front())) {
+      const std::string_view left_number = take_digits(left_rest);
+      const std::string_view right_number = take_digits(right_rest);
+      if (left_number.size() != right_number.size()) return left_number.size() < right_number.size();
+      if (left_number != right_number) return left_number < right_number;
+      continue;
+    }
+    // As bytes, since char is signed on some processors and a fleet must agree on the order.
+    if (left_rest.front() != right_rest.front()) return left_rest.substr(0, 1) < right_rest.substr(0, 1);
+    left_rest.remove_prefix(1);
+    right_rest.remove_prefix(1);
+  }
+  if (left_rest.empty() != right_rest.empty()) return left_rest.empty();
+  return left < right;
+}
+
+std::string list_in_words(const std::vector<std::string>& items, std::size_t max_shown) {
+  const std::size_t shown = std::min(items.size(), max_shown);
+  std::string words;
+  for (std::size_t index = 0; index < shown; ++index) {
+    if (index > 0) words += index + 1 == items.size() ? " and " : ", ";
+    words += items[index];
+  }
+  if (shown < items.size()) words += fmt::format(" and {} more", items.size() - shown);
+  return words;
+}
+
+std::string format_rate(std::uint64_t bits_per_second) {
+  return fmt::format("{:g} Gb/s", static_cast<double>(bits_per_second) / 1e9);
+}
+
+}  // namespace rdmawatch
