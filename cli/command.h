@@ -3,18 +3,22 @@
 #include <functional>
 #include <string>
 
+#include "model/result.h"
+
 namespace CLI {
 class App;
 }
 
 namespace rdmawatch {
 
+inline constexpr const char* kDefaultSocket = "/run/rdmawatch/rdmawatch.sock";
+
 // The flags that every command takes, before or after its name.
 struct CommonFlags {
   std::string config_file;  // empty: the default file
   std::string sysfs = "/sys";
   std::string procfs = "/proc";
-  std::string socket = "/run/rdmawatch/rdmawatch.sock";
+  std::string socket = kDefaultSocket;
   std::string log_level = "info";
 };
 
@@ -24,7 +28,23 @@ struct Command {
   int usage_exit_code = 2;
 };
 
-// Each adds its subcommand, flags and help to the program's parser.
+// Prints "rdmawatch: <message>" on standard error, and gives `exit_code` back.
+int fail_with(const Error& error, int exit_code = 1);
+
+// Each adds its subcommand, flags and help to the program's parser. They are listed in program.cpp.
 Command add_run_command(CLI::App& program);
+
+Command add_status_command(CLI::App& program);
+Command add_check_command(CLI::App& program);
+
+Command add_probe_command(CLI::App& program);
+
+Command add_explain_command(CLI::App& program);
+
+Command add_snapshot_command(CLI::App& program);
+Command add_retire_command(CLI::App& program);
+
+Command add_check_config_command(CLI::App& program);
+Command add_keygen_command(CLI::App& program);
 
 }  // namespace rdmawatch
