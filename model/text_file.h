@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include "model/result.h"
+
+namespace rdmawatch {
+
+// A whole file that a person wrote, without its byte-order mark. It never waits for a pipe's writer to
+// appear. The error names the path, and has the errno where there is one.
+Result<std::string> read_text_file(const std::string& path, std::size_t max_bytes);
+
+}  // namespace rdmawatch
