@@ -58,11 +58,13 @@ Result<std::string> exchange_bytes(const std::string& path, const std::string& r
 Result<std::string> body_of(std::string_view answer) {
   const std::size_t head_size = answer.find("\r\n\r\n");
   if (answer.empty()) return Error{"it closed the connection without an answer"};
-  if (head_size == std::string_view::npos || !answer.starts_with("HTTP/1.")) return Error{"it speaks no HTTP"};
+  if (head_size == std::string_view::npos || !answer.starts_with("HTTP/1."))
+    return Error{"it speaks no HTTP"};
   const std::string_view body = answer.substr(head_size + 4);
 
   const std::string_view status_line = answer.substr(0, answer.find('\r'));
-  const std::string_view status = trim(status_line.substr(std::min(status_line.find(' '), status_line.size())));
+  const std::string_view status =
+      trim(status_line.substr(std::min(status_line.find(' '), status_line.size())));
   if (!status.starts_with("200")) {
     return Error{fmt::format("it answered {}: {}", printable(status), printable(trim(body)))};
   }
@@ -82,8 +84,9 @@ Result<std::string> body_of(std::string_view answer) {
 
 Result<std::string> ask_daemon(const std::string& socket, const std::string& target, Duration patience) {
   // HTTP/1.0, so that the body is never chunked and ends with the connection.
-  const auto answer = exchange_bytes(socket, fmt::format("GET {} HTTP/1.0\r\nHost: localhost\r\n\r\n", target),
-                                     std::chrono::steady_clock::now() + patience);
+  const auto answer =
+      exchange_bytes(socket, fmt::format("GET {} HTTP/1.0\r\nHost: localhost\r\n\r\n", target),
+                     std::chrono::steady_clock::now() + patience);
   const std::string action = "cannot ask the daemon at " + socket;
   if (!answer) {
     const int code = answer.error().code;

@@ -52,7 +52,8 @@ std::vector<Command> add_commands(CLI::App& program) {
 }
 
 void add_common_flags(CLI::App& parser, CommonFlags& flags) {
-  const auto add = [&](const char* name, const char* value_name, std::string& value, const std::string& help) {
+  const auto add = [&](const char* name, const char* value_name, std::string& value,
+                       const std::string& help) {
     return parser.add_option(name, value, help)->type_name(value_name)->take_last()->group("Common options");
   };
   const auto with_default = [](const char* help, const std::string& value) {
@@ -78,8 +79,9 @@ const Command* command_named_in(std::span<const char* const> words, const std::v
 
 int refuse_usage(const CLI::App& program, const CLI::ParseError& error, const Command* command) {
   if (command != nullptr) {
-    return fail_with({fmt::format("{}; see `rdmawatch {} --help`", error.what(), command->parser->get_name())},
-                     command->usage_exit_code);
+    return fail_with(
+        {fmt::format("{}; see `rdmawatch {} --help`", error.what(), command->parser->get_name())},
+        command->usage_exit_code);
   }
   const std::vector<std::string> extra = program.remaining();
   const bool is_word = !extra.empty() && !extra.front().starts_with('-');
