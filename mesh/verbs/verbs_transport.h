@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+
+#include "mesh/transport.h"
+
+namespace boost::asio {
+class io_context;
+}
+
+namespace rdmawatch {
+
+// The transport on libibverbs. A device is opened for its first queue pair and closed after its last, so
+// making one of these touches no hardware. Use it, and destroy it, on the loop's thread only.
+class VerbsTransport final : public Transport {
+ public:
+  using Deliver = std::function<void(const TransportEvent&)>;
+
+  // `port_changed` is called when an open device signals a new state, LID, GID or P_Key, or goes away.
+  VerbsTransport(boost::asio::io_context& loop, Deliver deliver, std::function<void()> port_changed = {});
+  ~VerbsTransport() override;  // does not wait for a call that hangs
+  VerbsTransport(const VerbsTransport&) = delete;
+  VerbsTransport& operator=(const VerbsTransport&) = delete;
+
+  void open(QueuePairId id, const PortChoice& port, QueuePairRole role) override;
+  void connect(QueuePairId id, const Endpoint& remote, const Route& route) override;
+  void post(QueuePairId id, std::uint64_t sequence, BeatSize size) override;
+  [[nodiscard]] std::uint64_t last_received(QueuePairId id) const override;
+  void close(QueuePairId id) override;
+
+ private:
+  class Core;
+  std::shared_ptr<Core> core_;
+};
+
+}  // namespace rdmawatch
