@@ -7,6 +7,7 @@
 
 #include "model/finding.h"
 #include "model/mesh_view.h"
+#include "model/node_history.h"
 #include "model/node_snapshot.h"
 #include "model/policy.h"
 #include "model/port_standing.h"
@@ -18,7 +19,8 @@ struct Diagnosis {
   std::vector<PortStanding> standings;
   std::vector<Finding> started;  // in this update; also those whose severity, scope or culprit changed
   std::vector<Finding> cleared;
-  std::optional<Instant> due;  // update again by then: a hold or clear time runs out
+  std::optional<Instant> due;          // update again by then: a hold or clear time runs out
+  std::optional<NodeHistory> history;  // set when it has changed, to be saved
 };
 
 // Turns readings over time into findings. It reads no clock and does no I/O.
@@ -29,7 +31,9 @@ class Diagnoser {
   Diagnoser(const Diagnoser&) = delete;
   Diagnoser& operator=(const Diagnoser&) = delete;
 
+  void restore(NodeHistory history);  // before the first update
   void set_policy(Policy policy);
+  void set_retirements(Retirements retirements);
   // Call it for each new snapshot, and with the same one again when the mesh has news or `due` has come.
   Diagnosis update(const NodeSnapshot& snapshot, const MeshView& mesh, Moment now);
 
@@ -38,7 +42,8 @@ class Diagnoser {
   std::unique_ptr<Memory> memory_;
 };
 
-// Judges a lone reading, with no history and no hold times.
-Diagnosis diagnose_once(const std::string& node, const NodeSnapshot& snapshot, const Policy& policy);
+// Judges a lone reading, with no earlier counters and no hold times.
+Diagnosis diagnose_once(const std::string& node, const NodeSnapshot& snapshot, const Policy& policy,
+                        NodeHistory history = {}, Retirements retirements = {});
 
 }  // namespace rdmawatch

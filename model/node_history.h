@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/address.h"
+#include "model/time.h"
+
+// What is remembered of a node across restarts and reboots.
+namespace rdmawatch {
+
+struct PortHistory {
+  int number = 1;
+  LinkLayer link_layer = LinkLayer::Unknown;
+  bool seen_active = false;
+  std::string active_in_boot;  // the latest boot in which it was
+  bool fabric = false;         // its latest role; only such a port is missed when its device goes
+  bool reached_peer = false;
+  std::uint64_t best_bits_per_second = 0;
+  std::vector<WallTime> drops;  // oldest first, without those that peers had too
+
+  bool operator==(const PortHistory&) const = default;
+};
+
+struct DeviceHistory {
+  std::string id;
+  std::string name;
+  std::uint64_t node_guid = 0;  // zero: unknown
+  std::string board_id;
+  std::vector<PortHistory> ports;
+
+  bool operator==(const DeviceHistory&) const = default;
+};
+
+struct NodeHistory {
+  std::string machine_id;
+  std::string node;
+  std::vector<DeviceHistory> devices;
+  std::uint64_t forgotten_through = 0;  // the serial of the latest order to forget that was carried out
+
+  bool operator==(const NodeHistory&) const = default;
+};
+
+// A device, or one port of it, as the operator named it to `rdmawatch retire`.
+struct PortChoice {
+  std::string device_id;
+  std::string device;           // its name at the time
+  std::uint64_t node_guid = 0;  // another adapter in the same slot is not meant
+  std::optional<int> port;
+  std::uint64_t serial = 0;  // rises with each order
+
+  [[nodiscard]] bool covers(const std::string& id, std::uint64_t guid) const {
+    return id == device_id && (guid == node_guid || guid == 0 || node_guid == 0);
+  }
+  [[nodiscard]] bool covers(const std::string& id, std::uint64_t guid, int number) const {
+    return covers(id, guid) && port.value_or(number) == number;
+  }
+  bool operator==(const PortChoice&) const = default;
+};
+
+struct Retirements {
+  std::string machine_id;
+  std::vector<PortChoice> retired;    // not judged until the operator says otherwise
+  std::vector<PortChoice> forgotten;  // their history starts afresh, once
+
+  bool operator==(const Retirements&) const = default;
+};
+
+}  // namespace rdmawatch
