@@ -31,12 +31,12 @@ def up(arguments: Arguments) -> int:
         if arguments.daemons:
             lab.start_daemons()
         for name, url in publish_daemons(lab, stack).items():
-            rails = "  ".join(f"rxe{rail} {lab.nodes[name].rdma_address(rail)}"
-                              for rail in range(arguments.rails))
+            rails = "  ".join(f"{device} {lab.nodes[name].rdma_address(rail)}"
+                              for rail, device in enumerate(lab.topology.devices))
             print(f"{name}  {lab.nodes[name].address}  {rails}  status page {url}")
         print(f"{lab.name} is up after {time.monotonic() - started:.0f} s. Ctrl-C ends it.", flush=True)
-        while True:
-            signal.pause()
+        signal.pause()
+    return 0
 
 
 def down(arguments: Arguments) -> int:

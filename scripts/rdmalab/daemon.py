@@ -47,10 +47,15 @@ class Daemon(GuestProcess):
         status: Json = json.loads(self.get("/api/v1/status", timeout))
         return status
 
+    def metrics(self, *names: str) -> dict[str, float]:
+        """The sum of each metric's series, from one scrape."""
+        lines, sums = self.get("/metrics").splitlines(), {}
+        for name in names:
+            samples = [line for line in lines if line.startswith((name + "{", name + " "))]
+            if not samples:
+                raise LabError(f"{self.node.name} exports no {name}")
+            sums[name] = sum(float(line.rpartition(" ")[2]) for line in samples)
+        return sums
+
     def metric(self, name: str) -> float:
-        """The sum of a metric's series."""
-        samples = [line for line in self.get("/metrics").splitlines()
-                   if line.startswith((name + "{", name + " "))]
-        if not samples:
-            raise LabError(f"{self.node.name} exports no {name}")
-        return sum(float(line.rpartition(" ")[2]) for line in samples)
+        return self.metrics(name)[name]

@@ -4,8 +4,7 @@ import json
 import os
 import signal
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
-from itertools import permutations
+from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import Callable, Iterator, Literal
 
@@ -106,7 +105,7 @@ def affected_pairs(fault: Fault, shape: topology.Topology) -> list[tuple[str, st
     named, target = set(fault.nodes), KINDS[fault.kind].target
     if target == "one-way":
         return [(fault.nodes[0], fault.nodes[1])]
-    pairs = list(permutations(shape.names, 2))
+    pairs = [(sender, receiver) for sender in shape.names for receiver in shape.names if sender != receiver]
     if target == "group" or len(named) == 1:
         return [(sender, receiver) for sender, receiver in pairs if (sender in named) != (receiver in named)]
     return [pair for pair in pairs if not named or named.issuperset(pair)]
@@ -125,7 +124,7 @@ class Faults:
 
     def active(self) -> list[Fault]:
         records = json.loads(self._file.read_text()) if self._file.exists() else []
-        return [Fault(**{**record, "nodes": tuple(record["nodes"])}) for record in records]
+        return [Fault(kind, tuple(nodes), rail, amount) for kind, nodes, rail, amount in records]
 
     def on(self, fault: Fault) -> None:
         validate(fault, self._shape)
@@ -179,7 +178,7 @@ class Faults:
         for fault in faults:
             script += [f"add rule bridge faults forward {rule}" for rule in self._rules(fault)]
         self._namespace.run("nft", "-f", "-", stdin="\n".join(script) + "\n")
-        self._file.write_text(json.dumps([asdict(fault) for fault in faults]))
+        self._file.write_text(json.dumps([astuple(fault) for fault in faults]))
 
     def _apply_in_guests(self, fault: Fault, on: bool) -> None:
         kind = KINDS[fault.kind]
@@ -193,6 +192,7 @@ class Faults:
         for node in (self._nodes[name] for name in names):
             node.run(" && ".join(template.format(
                 amount=fault.amount or kind.amount, netdev=f"eth{topology.rail_network(rail)}",
-                device=f"rxe{rail}", address=node.rdma_address(rail), add=add_device_command(rail),
+                device=topology.device_name(rail), add=add_device_command(rail),
+                address=node.rdma_address(rail),
                 moved=topology.address(node.number + MOVED, topology.rail_network(rail)),
             ) for rail in self._rails(fault)))

@@ -77,12 +77,13 @@ class Lab:
                 (folder / "mesh.key").write_text(key)
         return {"mesh": {"peers": list(names or self.nodes), "key_file": "/etc/rdmawatch/mesh.key"}}
 
-    def start_daemons(self, settings: Json | None = None, names: Sequence[str] = ()) -> None:
+    def start_daemons(self, settings: Json | None = None, names: Sequence[str] = (),
+                      flags: Sequence[str] = ()) -> None:
         """Starts rdmawatch on these nodes (default: all), meshed unless `settings` says otherwise."""
         daemons = [self.daemons[name] for name in names or self.daemons]
         for daemon in daemons:
             daemon.configure(self.mesh_settings(names) if settings is None else settings)
-            daemon.start()
+            daemon.start(*flags)
         for daemon in daemons:
             daemon.wait_until_ready()
 

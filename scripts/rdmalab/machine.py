@@ -14,7 +14,7 @@ KERNEL_ARGUMENTS = ("console=ttyS0 quiet panic=-1 mitigations=off no_timer_check
 
 
 def add_device_command(rail: int) -> str:
-    return f"rdma link add rxe{rail} type rxe netdev eth{topology.rail_network(rail)}"
+    return f"rdma link add {topology.device_name(rail)} type rxe netdev eth{topology.rail_network(rail)}"
 
 
 def setup_script(shape: Topology, name: str, guest: Guest, binary: Path) -> str:

@@ -37,6 +37,10 @@ class Topology:
         return [f"node{number}" for number in range(1, self.nodes + 1)]
 
     @property
+    def devices(self) -> list[str]:
+        return [device_name(rail) for rail in range(self.rails)]
+
+    @property
     def networks(self) -> range:
         return range(self.rails + 1)
 
@@ -44,6 +48,10 @@ class Topology:
         if name not in self.names:
             raise LabError(f"no node is called {name!r}; this lab has {', '.join(self.names)}")
         return self.names.index(name) + 1
+
+
+def device_name(rail: int) -> str:
+    return f"rxe{rail}"
 
 
 def rail_network(rail: int) -> int:

@@ -1,0 +1,63 @@
+"""From the switch to Prometheus, and to a pager."""
+
+import json
+import subprocess
+from contextlib import ExitStack
+
+from rdmalab import monitoring, scenarios, wait_for
+from rdmalab.trial import Trial
+
+NODES = ["node2", "node1", "node3", "node4"]
+
+
+def test_metrics_of_a_healthy_mesh_reach_prometheus(mesh):
+    for daemon in mesh.daemons.values():
+        paths = daemon.status()["paths"]
+        assert len(paths) == 6 and all(0 < path["rtt_seconds"] < 5 for path in paths)
+    check = subprocess.run(["promtool", "check", "metrics"], input=mesh.daemons["node1"].get("/metrics"),
+                           capture_output=True, text=True)
+    assert (check.returncode, check.stdout + check.stderr) == (0, "")
+    with monitoring.prometheus(mesh) as prometheus:
+        for query, series in {
+            "rdmawatch_path_up == 1": 24,
+            "rdmawatch_port_state == 4": 8,
+            "rdmawatch_heartbeat_rtt_seconds_count > 0": 8,
+            'rdmawatch_hw_counter_total{counter="sent_pkts"} > 0': 8,
+            "rdmawatch_port_received_packets_total > 0": 8,
+        }.items():
+            wait_for(lambda: len(prometheus.query(query)) == series, f"{series} series of {query}", 60)
+
+
+def test_one_fault_is_one_notification_and_one_resolution_by_each_route(lab, rdmawatch, watcher):
+    """Three Alertmanagers hear of the same fault: from the daemons, from Prometheus, and from both."""
+    scenario = scenarios.isolated_node(NODES)
+    with ExitStack() as stack:
+        routes = {route: stack.enter_context(monitoring.alertmanager(lab, port))
+                  for port, route in enumerate(("push", "rules", "both"), start=9093)}
+        stack.enter_context(monitoring.prometheus(lab, [routes["rules"], routes["both"]]))
+
+        def each_route_sent(status):
+            for route, each in routes.items():
+                wait_for(lambda: any(sent["status"] == status for sent in each.notifications),
+                         f"a {status} notification by {route}", 120)
+
+        trial = Trial(watcher, scenario.required + scenarios.starting_up(NODES))
+        urls = [routes["push"].url, routes["both"].url]
+        lab.start_daemons({**lab.mesh_settings(), "alertmanager": {"urls": urls}})
+        trial.all_clear()
+        lab.faults.on(scenario.fault)
+        trial.all_of(scenario.required)
+        each_route_sent("firing")
+        lab.faults.off(scenario.fault)
+        trial.all_clear()
+        each_route_sent("resolved")
+        for route, each in routes.items():
+            wait_for(lambda: not each.alerts(), f"every alert by {route} to end")
+        trial.hold(monitoring.GROUP_SECONDS + 1)  # Anything more that is to be sent is sent by then.
+
+    for route, each in routes.items():
+        sent = f"by {route}: {json.dumps(each.notifications, indent=1)}"
+        assert [notification["status"] for notification in each.notifications] == ["firing", "resolved"], sent
+        page = each.notifications[0]
+        assert page["groupLabels"]["culprit"] == "node2", sent
+        assert "RdmaPortIsolated" in {alert["labels"]["alertname"] for alert in page["alerts"]}, sent
