@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "config/settings.h"
+#include "exporters/metrics.h"
+#include "model/report.h"
+#include "model/result.h"
+
+namespace boost::asio {
+class io_context;
+}
+
+namespace rdmawatch {
+
+// Keeps every Alertmanager told of the findings. Use it on the loop's thread only, and destroy it before the
+// loop. It resolves nothing at the end: a restart must not notify, and alerts expire by themselves.
+class AlertmanagerPusher {
+ public:
+  explicit AlertmanagerPusher(boost::asio::io_context& loop);
+  AlertmanagerPusher(const AlertmanagerPusher&) = delete;
+  AlertmanagerPusher& operator=(const AlertmanagerPusher&) = delete;
+  ~AlertmanagerPusher();
+
+  // At the start and at each reload. After an error the earlier settings stay in force.
+  Status configure(const AlertmanagerSettings& settings);
+  void publish(const Report& report);
+  [[nodiscard]] std::vector<AlertmanagerHealth> health() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+// What configure() would say of the URLs, labels, credentials and certificates.
+Status check_alertmanager_settings(const AlertmanagerSettings& settings);
+
+}  // namespace rdmawatch

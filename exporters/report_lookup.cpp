@@ -1,0 +1,33 @@
+#include "exporters/report_lookup.h"
+
+#include <fmt/format.h>
+
+#include "model/catalogue.h"
+
+namespace rdmawatch {
+
+const PortStanding* standing_of(const Report& report, const DeviceSnapshot& device,
+                                const PortSnapshot& port) {
+  for (const PortStanding& standing : report.standings) {
+    if (standing.port == port.number && standing.device == device.name) return &standing;
+  }
+  return nullptr;
+}
+
+std::optional<GidEntry> address_of(const PortSnapshot& port) {
+  return port.gids ? best_gid(port.link_layer, *port.gids) : std::nullopt;
+}
+
+const std::string& member_name(const Report& report) {
+  return report.mesh.self.empty() ? report.node : report.mesh.self;
+}
+
+std::string format_guid(std::optional<std::uint64_t> guid) {
+  if (!guid) return {};
+  return fmt::format("{:04x}:{:04x}:{:04x}:{:04x}", *guid >> 48U, (*guid >> 32U) & 0xffffU,
+                     (*guid >> 16U) & 0xffffU, *guid & 0xffffU);
+}
+
+std::string runbook_url(Code code) { return fmt::format("docs/runbook.md#{}", name_of(code)); }
+
+}  // namespace rdmawatch

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "model/report.h"
+
+// Joins between the parts of a report, and spellings that the exporters share.
+namespace rdmawatch {
+
+const PortStanding* standing_of(const Report& report, const DeviceSnapshot& device, const PortSnapshot& port);
+std::optional<GidEntry> address_of(const PortSnapshot& port);
+
+// This node as `culprit` spells it.
+const std::string& member_name(const Report& report);
+
+// "0c42:a103:0001:65fc", as sysfs writes it; empty when unknown.
+std::string format_guid(std::optional<std::uint64_t> guid);
+
+std::string runbook_url(Code code);
+
+}  // namespace rdmawatch
