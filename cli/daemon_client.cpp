@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <cerrno>
 #include <chrono>
 #include <string_view>
@@ -69,8 +68,7 @@ Result<std::string> body_of(std::string_view answer) {
     return Error{fmt::format("it answered {}: {}", printable(status), printable(trim(body)))};
   }
 
-  std::string head{answer.substr(0, head_size)};
-  for (char& letter : head) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  const std::string head = ascii_lowercase(answer.substr(0, head_size));
   constexpr std::string_view kLength = "content-length:";
   for (const std::string_view line : split(head, '\n')) {
     if (line.starts_with(kLength) && parse_unsigned(trim(line.substr(kLength.size()))) != body.size()) {

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "model/mesh_settings.h"
@@ -33,9 +34,25 @@ struct Settings {
   bool node_exporter_names = false;
   MeshSettings mesh;
   AlertmanagerSettings alertmanager;
+
+  bool operator==(const Settings&) const = default;
+};
+
+// Where each key was set, for the errors that only show when its value is used.
+struct SettingsOrigin {
+  std::string file;  // empty when there was none
+  std::map<std::string, int> lines;
+
+  // "<file>:<line>: <key>: <the error>"
+  [[nodiscard]] Error blame(const std::string& key, const Error& error) const;
 };
 
 // An empty path means the default file, which need not exist.
 Result<Settings> load_settings(const std::string& path);
+Result<Settings> load_settings(const std::string& path, SettingsOrigin& origin);
+// Relative paths in `text` start from the folder of `origin.file`.
+Result<Settings> parse_settings(std::string_view text, SettingsOrigin& origin);
+
+std::string host_name();
 
 }  // namespace rdmawatch

@@ -27,6 +27,8 @@ bool matches_any(const std::vector<std::string>& globs, const std::string& name)
 struct Expectations {
   std::optional<int> active_ports;
   std::optional<double> rate_gbps;
+
+  bool operator==(const Expectations&) const = default;
 };
 
 // The operator's changes to a catalogue entry.
@@ -35,6 +37,8 @@ struct FindingPolicy {
   std::optional<Duration> hold;
   std::optional<Duration> clear;
   std::map<std::string, double, std::less<>> thresholds;
+
+  bool operator==(const FindingPolicy&) const = default;
 };
 
 // The settings that the rules read.
@@ -48,6 +52,8 @@ struct Policy {
   [[nodiscard]] Duration clear(Code code) const;
   // `name` must be one of the entry's thresholds.
   [[nodiscard]] double threshold(Code code, std::string_view name) const;
+
+  bool operator==(const Policy&) const = default;
 };
 
 }  // namespace rdmawatch

@@ -72,6 +72,25 @@ std::string_view without_bom(std::string_view text) {
   return text.starts_with("\xef\xbb\xbf") ? text.substr(3) : text;
 }
 
+std::string with_unix_line_ends(std::string_view text) {
+  std::string converted;
+  converted.reserve(text.size());
+  char previous = 0;
+  for (const char letter : text) {
+    if (letter != '\n' || previous != '\r') converted += letter == '\r' ? '\n' : letter;
+    previous = letter;
+  }
+  return converted;
+}
+
+std::string ascii_lowercase(std::string_view text) {
+  std::string lower{text};
+  for (char& letter : lower) {
+    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
+  }
+  return lower;
+}
+
 std::vector<std::string_view> split(std::string_view text, char separator) {
   std::vector<std::string_view> pieces;
   for (;;) {

@@ -1,0 +1,214 @@
+#include "config/value_types.h"
+
+#include <arpa/inet.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "model/text.h"
+
+namespace rdmawatch {
+namespace {
+
+constexpr std::size_t kMaxTextBytes = 1024;
+constexpr std::size_t kMaxNameBytes = 253;
+constexpr std::string_view kWordLetters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789";
+
+struct TimeUnit {
+  std::string_view name;
+  Duration length;
+};
+constexpr std::array<TimeUnit, 7> kTimeUnits{
+    {{"d", 24h}, {"h", 1h}, {"m", 1min}, {"s", 1s}, {"ms", 1ms}, {"us", 1us}, {"min", 1min}}};
+
+std::optional<double> parse_decimal(std::string_view text) {
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc{} || end != text.data() + text.size() || !std::isfinite(value)) return std::nullopt;
+  return value;
+}
+
+template <typename T>
+std::optional<T> if_between(std::optional<T> value, T lowest, T highest) {
+  return value && *value >= lowest && *value <= highest ? value : std::nullopt;
+}
+
+bool is_one_line(std::string_view text) { return printable(text, kMaxTextBytes) == text; }
+bool is_one_word(std::string_view text) { return is_one_line(text) && text.find(' ') == std::string_view::npos; }
+
+template <typename T, typename Parse>
+ValueType<T> scalar_type(std::string description, Parse parse) {
+  return {std::move(description), [parse](const YamlValue& value, const YamlValue*&) -> std::optional<T> {
+            if (value.kind != YamlValue::Kind::Text) return std::nullopt;
+            return parse(trim(value.text));
+          }};
+}
+
+ValueType<std::string> text_type(std::string description, bool (*accepts)(std::string_view)) {
+  return scalar_type<std::string>(std::move(description), [accepts](std::string_view text) {
+    return accepts(text) ? std::optional<std::string>{text} : std::nullopt;
+  });
+}
+
+ValueType<std::vector<std::string>> list_type(std::string description, std::size_t max_items,
+                                              bool (*accepts)(std::string_view)) {
+  using List = std::vector<std::string>;
+  return {std::move(description), [=](const YamlValue& value, const YamlValue*& culprit) -> std::optional<List> {
+            List list;
+            const auto add = [&](const YamlValue& item) {
+              culprit = &item;
+              list.emplace_back(trim(item.text));
+              return item.kind == YamlValue::Kind::Text && !list.back().empty() && accepts(list.back());
+            };
+            const bool good = value.kind != YamlValue::Kind::List
+                                  ? add(value)
+                                  : value.items.size() <= max_items &&
+                                        std::all_of(value.items.begin(), value.items.end(), add);
+            return good ? std::optional{std::move(list)} : std::nullopt;
+          }};
+}
+
+bool is_label_name(std::string_view name) {
+  return !name.empty() && name.size() <= kMaxNameBytes && !name.starts_with("__") &&
+         name.find_first_not_of(kWordLetters) == std::string_view::npos && (name[0] < '0' || name[0] > '9');
+}
+
+}  // namespace
+
+std::optional<Duration> parse_duration(std::string_view text) {
+  constexpr double kMaxNanoseconds = 1e18;
+  if (text == "0") return Duration{};
+  if (text.empty()) return std::nullopt;
+  double nanoseconds = 0;
+  while (!text.empty()) {
+    const std::string_view digits = text.substr(0, text.find_first_not_of("0123456789."));
+    text.remove_prefix(digits.size());
+    const std::string_view name = text.substr(0, text.find_first_of("0123456789."));
+    text.remove_prefix(name.size());
+    const auto count = parse_decimal(digits);
+    const auto* unit = std::find_if(kTimeUnits.begin(), kTimeUnits.end(),
+                                    [name](const TimeUnit& known) { return known.name == trim(name); });
+    if (!count || unit == kTimeUnits.end()) return std::nullopt;
+    nanoseconds += *count * static_cast<double>(unit->length.count());
+  }
+  if (nanoseconds > kMaxNanoseconds) return std::nullopt;
+  return Duration{std::llround(nanoseconds)};
+}
+
+std::string spell_duration(Duration duration) {
+  if (duration == Duration{}) return "0s";
+  for (const TimeUnit& unit : kTimeUnits) {
+    if (duration % unit.length == Duration{}) return fmt::format("{}{}", duration / unit.length, unit.name);
+  }
+  return fmt::format("{:.9f}s", to_seconds(duration));
+}
+
+namespace value_type {
+
+ValueType<bool> boolean() {
+  return scalar_type<bool>("true or false", [](std::string_view text) -> std::optional<bool> {
+    const std::string word = ascii_lowercase(text);
+    if (word == "true" || word == "yes" || word == "on") return true;
+    if (word == "false" || word == "no" || word == "off") return false;
+    return std::nullopt;
+  });
+}
+
+ValueType<std::uint64_t> whole_number(std::uint64_t lowest, std::uint64_t highest) {
+  return scalar_type<std::uint64_t>(
+      fmt::format("a whole number from {} to {}", lowest, highest),
+      [=](std::string_view text) { return if_between(parse_unsigned(text), lowest, highest); });
+}
+
+ValueType<double> number(double lowest, double highest) {
+  return scalar_type<double>(fmt::format("a number from {:g} to {:g}", lowest, highest), [=](std::string_view text) {
+    return if_between(parse_decimal(text), lowest, highest);
+  });
+}
+
+ValueType<double> seconds(Duration highest) {
+  return scalar_type<double>(
+      "a number of seconds or a duration, up to " + spell_duration(highest), [=](std::string_view text) {
+        const auto duration = parse_duration(text);
+        return if_between(duration ? to_seconds(*duration) : parse_decimal(text), 0.0, to_seconds(highest));
+      });
+}
+
+ValueType<Duration> duration(Duration lowest, Duration highest) {
+  return scalar_type<Duration>(
+      fmt::format("a duration from {} to {}", spell_duration(lowest), spell_duration(highest)),
+      [=](std::string_view text) { return if_between(parse_duration(text), lowest, highest); });
+}
+
+ValueType<Duration> duration_or_zero(Duration lowest, Duration highest) {
+  return scalar_type<Duration>(duration(lowest, highest).description + ", or 0", [=](std::string_view text) {
+    const auto value = parse_duration(text);
+    return value == Duration{} ? value : if_between(value, lowest, highest);
+  });
+}
+
+ValueType<std::string> text() { return text_type("one line of text", is_one_line); }
+ValueType<std::string> path() { return text_type("a path", is_one_line); }
+
+ValueType<std::string> node_name() {
+  return text_type("a name without spaces",
+                   [](std::string_view text) { return text.size() <= kMaxNameBytes && is_one_word(text); });
+}
+
+ValueType<std::string> dns_name() {
+  return text_type("a DNS name", [](std::string_view text) {
+    return text.size() <= kMaxNameBytes &&
+           text.find_first_not_of(std::string{kWordLetters} + ".-") == std::string_view::npos;
+  });
+}
+
+ValueType<std::string> ip_address() {
+  return text_type("an IP address without a port", [](std::string_view text) {
+    const std::string address{text};
+    in6_addr bytes{};
+    return text.empty() || (is_one_word(text) && (::inet_pton(AF_INET, address.c_str(), &bytes) == 1 ||
+                                                  ::inet_pton(AF_INET6, address.c_str(), &bytes) == 1));
+  });
+}
+
+ValueType<std::vector<std::string>> globs() {
+  // "mlx5_0,mlx5_1" would match nothing, silently.
+  return list_type("a list of up to 256 globs, each without commas or spaces", 256, [](std::string_view text) {
+    return is_one_word(text) && text.find(',') == std::string_view::npos;
+  });
+}
+
+ValueType<std::vector<std::string>> host_lists() {
+  return list_type("a list of host lists", kMaxYamlValues, [](std::string_view) { return true; });
+}
+
+ValueType<std::vector<std::string>> urls() {
+  return list_type("a list of up to 16 URLs that start with http:// or https://", 16, [](std::string_view text) {
+    return is_one_word(text) && (text.starts_with("http://") || text.starts_with("https://"));
+  });
+}
+
+ValueType<std::map<std::string, std::string>> labels() {
+  using Labels = std::map<std::string, std::string>;
+  return {"a map of up to 32 Prometheus label names to text",
+          [](const YamlValue& value, const YamlValue*& culprit) -> std::optional<Labels> {
+            if (value.kind != YamlValue::Kind::Map || value.items.size() > 32) return std::nullopt;
+            Labels labels;
+            for (const YamlValue& item : value.items) {
+              culprit = &item;
+              if (item.kind != YamlValue::Kind::Text || !is_label_name(item.key) || !is_one_line(item.text)) {
+                return std::nullopt;
+              }
+              labels[item.key] = item.text;
+            }
+            return labels;
+          }};
+}
+
+}  // namespace value_type
+}  // namespace rdmawatch

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "config/yaml_tree.h"
+#include "model/time.h"
+
+// The kinds of value that a setting can have.
+namespace rdmawatch {
+
+template <typename T>
+struct ValueType {
+  std::string description;  // completes "must be ...", in errors and in the manual
+  // On failure it may narrow `culprit`, which starts as the value itself, to the item at fault.
+  std::function<std::optional<T>(const YamlValue& value, const YamlValue*& culprit)> parse;
+};
+
+// "500ms", "1.5s", "1m30s", "0".
+std::optional<Duration> parse_duration(std::string_view text);
+std::string spell_duration(Duration duration);  // as parse_duration() reads it
+
+namespace value_type {
+
+ValueType<bool> boolean();
+ValueType<std::uint64_t> whole_number(std::uint64_t lowest, std::uint64_t highest);
+ValueType<double> number(double lowest, double highest);
+ValueType<double> seconds(Duration highest);  // a number, or a duration
+ValueType<Duration> duration(Duration lowest, Duration highest);
+ValueType<Duration> duration_or_zero(Duration lowest, Duration highest);
+ValueType<std::string> text();
+ValueType<std::string> path();
+ValueType<std::string> node_name();
+ValueType<std::string> dns_name();
+ValueType<std::string> ip_address();
+// A lone value stands for a list of one.
+ValueType<std::vector<std::string>> globs();
+ValueType<std::vector<std::string>> host_lists();
+ValueType<std::vector<std::string>> urls();
+ValueType<std::map<std::string, std::string>> labels();
+
+}  // namespace value_type
+}  // namespace rdmawatch
