@@ -16,7 +16,7 @@ include(cmake/Parts.cmake)
 rdmawatch_part(model PkgConfig::FMT PkgConfig::JSON)
 rdmawatch_part(config rdmawatch_model PkgConfig::YAML)
 rdmawatch_part(collectors rdmawatch_model PkgConfig::SPDLOG PkgConfig::MNL PkgConfig::IBVERBS)
-rdmawatch_part(mesh rdmawatch_model rdmawatch_asio PkgConfig::SPDLOG PkgConfig::IBVERBS PkgConfig::RDMACM
+rdmawatch_part(mesh rdmawatch_config rdmawatch_asio PkgConfig::SPDLOG PkgConfig::IBVERBS PkgConfig::RDMACM
                PkgConfig::IBUMAD)
 rdmawatch_part(diagnosis rdmawatch_model)
 rdmawatch_part(exporters rdmawatch_model PkgConfig::SPDLOG PkgConfig::PROMETHEUS PkgConfig::SYSTEMD)

@@ -39,13 +39,16 @@ ValueType<double> threshold_type(std::string_view name) {
 }
 
 void add_finding_keys(const CatalogueEntry& entry, Policy& policy, std::vector<SettingKey>& keys) {
-  const auto name = [&entry](std::string_view leaf) { return fmt::format("findings.{}.{}", entry.name, leaf); };
+  const auto name = [&entry](std::string_view leaf) {
+    return fmt::format("findings.{}.{}", entry.name, leaf);
+  };
   const auto own = [&policy, code = entry.code]() -> FindingPolicy& { return policy.findings[code]; };
-  keys.push_back(key_stored_by(name("enabled"), value_type::boolean(), [own](bool on) { own().enabled = on; }));
   keys.push_back(
-      key_stored_by(name("hold"), value_type::duration(0s, 24h), [own](Duration time) { own().hold = time; }));
-  keys.push_back(
-      key_stored_by(name("clear"), value_type::duration(0s, 24h), [own](Duration time) { own().clear = time; }));
+      key_stored_by(name("enabled"), value_type::boolean(), [own](bool on) { own().enabled = on; }));
+  keys.push_back(key_stored_by(name("hold"), value_type::duration(0s, 24h),
+                               [own](Duration time) { own().hold = time; }));
+  keys.push_back(key_stored_by(name("clear"), value_type::duration(0s, 24h),
+                               [own](Duration time) { own().clear = time; }));
   for (const Threshold& threshold : entry.thresholds) {
     keys.push_back(key_stored_by(
         name(threshold.name), threshold_type(threshold.name),

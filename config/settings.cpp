@@ -29,7 +29,8 @@ std::string describe_value(const YamlValue& value) {
 // Walks the document, and stores each value through the key of its name.
 class SettingsReader {
  public:
-  SettingsReader(Settings& settings, SettingsOrigin& origin) : keys_(setting_keys(settings)), origin_(origin) {}
+  SettingsReader(Settings& settings, SettingsOrigin& origin)
+      : keys_(setting_keys(settings)), origin_(origin) {}
 
   Status read_section(const YamlValue& section, const std::string& name) {
     if (section.kind == YamlValue::Kind::Null) return {};
@@ -64,8 +65,8 @@ class SettingsReader {
     }
     if (const std::size_t dot = item.key.find('.'); dot != std::string::npos) {
       return error_at(origin_.file, item.key_line,
-                      fmt::format("write \"{}\" as nested keys: `{}:`, and the rest indented below it", item.key,
-                                  item.key.substr(0, dot)));
+                      fmt::format("write \"{}\" as nested keys: `{}:`, and the rest indented below it",
+                                  item.key, item.key.substr(0, dot)));
     }
     if (is_section) return read_section(item, name);
     if (item.kind == YamlValue::Kind::Null) return {};
@@ -74,9 +75,10 @@ class SettingsReader {
     const YamlValue* culprit = key->store(item);
     if (culprit == nullptr) return {};
     const bool is_entry = culprit != &item && !culprit->key.empty();
-    return error_at(origin_.file, is_entry ? culprit->key_line : culprit->line,
-                    fmt::format("{} must be {}, not {}{}", name, key->takes,
-                                is_entry ? printable(culprit->key, 80) + ": " : "", describe_value(*culprit)));
+    return error_at(
+        origin_.file, is_entry ? culprit->key_line : culprit->line,
+        fmt::format("{} must be {}, not {}{}", name, key->takes,
+                    is_entry ? printable(culprit->key, 80) + ": " : "", describe_value(*culprit)));
   }
 
   std::vector<SettingKey> keys_;

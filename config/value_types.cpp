@@ -39,7 +39,9 @@ std::optional<T> if_between(std::optional<T> value, T lowest, T highest) {
 }
 
 bool is_one_line(std::string_view text) { return printable(text, kMaxTextBytes) == text; }
-bool is_one_word(std::string_view text) { return is_one_line(text) && text.find(' ') == std::string_view::npos; }
+bool is_one_word(std::string_view text) {
+  return is_one_line(text) && text.find(' ') == std::string_view::npos;
+}
 
 template <typename T, typename Parse>
 ValueType<T> scalar_type(std::string description, Parse parse) {
@@ -58,19 +60,20 @@ ValueType<std::string> text_type(std::string description, bool (*accepts)(std::s
 ValueType<std::vector<std::string>> list_type(std::string description, std::size_t max_items,
                                               bool (*accepts)(std::string_view)) {
   using List = std::vector<std::string>;
-  return {std::move(description), [=](const YamlValue& value, const YamlValue*& culprit) -> std::optional<List> {
-            List list;
-            const auto add = [&](const YamlValue& item) {
-              culprit = &item;
-              list.emplace_back(trim(item.text));
-              return item.kind == YamlValue::Kind::Text && !list.back().empty() && accepts(list.back());
-            };
-            const bool good = value.kind != YamlValue::Kind::List
-                                  ? add(value)
-                                  : value.items.size() <= max_items &&
-                                        std::all_of(value.items.begin(), value.items.end(), add);
-            return good ? std::optional{std::move(list)} : std::nullopt;
-          }};
+  return {
+      std::move(description), [=](const YamlValue& value, const YamlValue*& culprit) -> std::optional<List> {
+        List list;
+        const auto add = [&](const YamlValue& item) {
+          culprit = &item;
+          list.emplace_back(trim(item.text));
+          return item.kind == YamlValue::Kind::Text && !list.back().empty() && accepts(list.back());
+        };
+        const bool good =
+            value.kind != YamlValue::Kind::List
+                ? add(value)
+                : value.items.size() <= max_items && std::all_of(value.items.begin(), value.items.end(), add);
+        return good ? std::optional{std::move(list)} : std::nullopt;
+      }};
 }
 
 bool is_label_name(std::string_view name) {
@@ -126,9 +129,9 @@ ValueType<std::uint64_t> whole_number(std::uint64_t lowest, std::uint64_t highes
 }
 
 ValueType<double> number(double lowest, double highest) {
-  return scalar_type<double>(fmt::format("a number from {:g} to {:g}", lowest, highest), [=](std::string_view text) {
-    return if_between(parse_decimal(text), lowest, highest);
-  });
+  return scalar_type<double>(
+      fmt::format("a number from {:g} to {:g}", lowest, highest),
+      [=](std::string_view text) { return if_between(parse_decimal(text), lowest, highest); });
 }
 
 ValueType<double> seconds(Duration highest) {
@@ -178,9 +181,9 @@ ValueType<std::string> ip_address() {
 
 ValueType<std::vector<std::string>> globs() {
   // "mlx5_0,mlx5_1" would match nothing, silently.
-  return list_type("a list of up to 256 globs, each without commas or spaces", 256, [](std::string_view text) {
-    return is_one_word(text) && text.find(',') == std::string_view::npos;
-  });
+  return list_type(
+      "a list of up to 256 globs, each without commas or spaces", 256,
+      [](std::string_view text) { return is_one_word(text) && text.find(',') == std::string_view::npos; });
 }
 
 ValueType<std::vector<std::string>> host_lists() {
@@ -188,9 +191,10 @@ ValueType<std::vector<std::string>> host_lists() {
 }
 
 ValueType<std::vector<std::string>> urls() {
-  return list_type("a list of up to 16 URLs that start with http:// or https://", 16, [](std::string_view text) {
-    return is_one_word(text) && (text.starts_with("http://") || text.starts_with("https://"));
-  });
+  return list_type(
+      "a list of up to 16 URLs that start with http:// or https://", 16, [](std::string_view text) {
+        return is_one_word(text) && (text.starts_with("http://") || text.starts_with("https://"));
+      });
 }
 
 ValueType<std::map<std::string, std::string>> labels() {

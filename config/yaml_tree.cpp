@@ -38,7 +38,8 @@ class YamlTreeBuilder final : public YAML::EventHandler {
   }
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     const auto named = anchors_.find(anchor);
-    if (named == anchors_.end()) throw YAML::ParserException(mark, "an alias refers to a value that holds it");
+    if (named == anchors_.end())
+      throw YAML::ParserException(mark, "an alias refers to a value that holds it");
     charge_copy(named->second, open_.size(), mark);
     finish(named->second, YAML::NullAnchor);
   }
@@ -73,7 +74,8 @@ class YamlTreeBuilder final : public YAML::EventHandler {
 
   void charge(std::size_t depth, const YAML::Mark& mark) {
     if (++values_ > kMaxYamlValues) {
-      throw YAML::ParserException(mark, fmt::format("more than {} values, aliases written out", kMaxYamlValues));
+      throw YAML::ParserException(mark,
+                                  fmt::format("more than {} values, aliases written out", kMaxYamlValues));
     }
     if (depth >= kMaxYamlDepth) {
       throw YAML::ParserException(mark, fmt::format("nested more than {} levels deep", kMaxYamlDepth));
@@ -146,7 +148,8 @@ bool has_too_much_punctuation(std::string_view text) {
 }
 
 std::string_view line_numbered(std::string_view text, int line) {
-  for (; line > 1 && text.find('\n') != std::string_view::npos; --line) text.remove_prefix(text.find('\n') + 1);
+  for (; line > 1 && text.find('\n') != std::string_view::npos; --line)
+    text.remove_prefix(text.find('\n') + 1);
   return text.substr(0, text.find('\n'));
 }
 
@@ -190,8 +193,9 @@ Result<YamlValue> parse_yaml(std::string_view text, std::string_view file) {
     }
   } catch (const YAML::Exception& error) {
     const int line = std::max(error.mark.line + 1, 1);
-    return error_at(file, line,
-                    printable(error.msg) + std::string{syntax_hint(line_numbered(unix_text, line), error.msg)});
+    return error_at(
+        file, line,
+        printable(error.msg) + std::string{syntax_hint(line_numbered(unix_text, line), error.msg)});
   }
   return builder.take_root();
 }
