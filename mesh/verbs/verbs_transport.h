@@ -12,7 +12,7 @@ class io_context;
 
 namespace rdmawatch {
 
-// The transport on libibverbs. A device is opened for its first queue pair and closed after its last, so
+// The transport on libibverbs. A device is opened for its first queue pair and closed soon after its last, so
 // making one of these touches no hardware. Use it, and destroy it, on the loop's thread only.
 class VerbsTransport final : public Transport {
  public:

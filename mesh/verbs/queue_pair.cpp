@@ -1,0 +1,145 @@
+#include "mesh/verbs/queue_pair.h"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <cerrno>
+#include <random>
+#include <utility>
+
+namespace rdmawatch {
+namespace {
+
+constexpr std::uint32_t kPacketSequenceMask = 0xffffff;
+constexpr std::uint8_t kRnrTimerExponent = 12;
+
+}  // namespace
+
+VerbsQueuePair::VerbsQueuePair(std::shared_ptr<VerbsDevice> device, QueuePairId id, QueuePairRole role)
+    : device_(std::move(device)), id_(id), role_(role) {
+  if (role_ == QueuePairRole::Requester) ++device_->requesters();
+}
+
+VerbsQueuePair::~VerbsQueuePair() {
+  if (role_ == QueuePairRole::Requester) --device_->requesters();
+}
+
+Result<std::unique_ptr<VerbsQueuePair>> VerbsQueuePair::create(std::shared_ptr<VerbsDevice> device,
+                                                               QueuePairId id, const PortChoice& port,
+                                                               QueuePairRole role) {
+  if (role == QueuePairRole::Requester && device->requesters() >= VerbsDevice::kMaxRequesters) {
+    return Error{fmt::format("{} queue pairs are beating already", VerbsDevice::kMaxRequesters), EBUSY};
+  }
+  auto queue_pair = std::make_unique<VerbsQueuePair>(std::move(device), id, role);
+  if (const Status ready = queue_pair->set_up(port); !ready) return ready.error();
+  return queue_pair;
+}
+
+QueuePairId VerbsQueuePair::id_of(const ibv_qp& queue_pair) {
+  return static_cast<const VerbsQueuePair*>(queue_pair.qp_context)->id_;
+}
+
+Status VerbsQueuePair::set_up(const PortChoice& port) {
+  const bool responds = role_ == QueuePairRole::Responder;
+  auto address = device_->address_of(port);
+  if (!address) return address.error();
+  address_ = std::move(*address);
+  auto scratch = (responds ? device_->slots() : device_->numbers()).take();
+  if (!scratch) return scratch.error();
+  scratch_ = std::move(*scratch);
+
+  ibv_qp_init_attr shape{};
+  shape.qp_context = this;
+  shape.send_cq = shape.recv_cq = &device_->completions();
+  shape.cap = {.max_send_wr = 2, .max_recv_wr = 1, .max_send_sge = 2, .max_recv_sge = 1};
+  shape.qp_type = IBV_QPT_RC;
+  queue_pair_.reset(ibv_create_qp(&device_->domain(), &shape));
+  if (!queue_pair_) return allocation_error("cannot create an RC queue pair", errno);
+
+  ibv_qp_attr state{};
+  state.qp_state = IBV_QPS_INIT;
+  state.pkey_index = static_cast<std::uint16_t>(address_.pkey_index);
+  state.port_num = static_cast<std::uint8_t>(address_.port);
+  state.qp_access_flags = responds ? IBV_ACCESS_REMOTE_WRITE : 0;
+  const int fields = IBV_QP_STATE | IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS;
+  if (const int code = ibv_modify_qp(queue_pair_.get(), &state, fields)) {
+    return Error::from_errno("cannot initialise a queue pair", code);
+  }
+
+  // Queue pair numbers are used again, so only a random start keeps an earlier connection's packets out.
+  endpoint_ = {.queue_pair = queue_pair_->qp_num,
+               .packet_sequence = std::random_device()() & kPacketSequenceMask,
+               .lid = address_.lid,
+               .gid = address_.gid.gid,
+               .needs_grh = address_.needs_grh,
+               .mtu = address_.mtu,
+               .slot_address = responds ? scratch_->address() : 0,
+               .slot_key = responds ? scratch_->place().remote_key : 0};
+  return {};
+}
+
+Status VerbsQueuePair::connect(const Endpoint& remote, const Route& route) {
+  const auto path = path_between(address_, remote, route);
+  if (!path) return path.error();
+  remote_ = remote;
+  path_mtu_ = bytes_of(path->mtu);
+
+  ibv_qp_attr state{};
+  state.qp_state = IBV_QPS_RTR;
+  state.ah_attr = path->address;
+  state.path_mtu = path->mtu;
+  state.dest_qp_num = remote.queue_pair;
+  state.rq_psn = remote.packet_sequence & kPacketSequenceMask;
+  state.max_dest_rd_atomic = 1;
+  state.min_rnr_timer = kRnrTimerExponent;
+  const int fields = IBV_QP_STATE | IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN |
+                     IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER;
+  if (const int code = ibv_modify_qp(queue_pair_.get(), &state, fields)) {
+    const std::string peer = remote.lid != 0 ? fmt::format("LID {}", remote.lid) : remote.gid.text();
+    return Error::from_errno(fmt::format("cannot connect a queue pair to {}", peer), code);
+  }
+  return role_ == QueuePairRole::Requester ? make_ready_to_send() : Status();
+}
+
+Status VerbsQueuePair::make_ready_to_send() {
+  ibv_qp_attr state{};
+  state.qp_state = IBV_QPS_RTS;
+  state.timeout = kAckTimeoutExponent;
+  state.retry_cnt = kRetryCount;
+  state.rnr_retry = 0;
+  state.sq_psn = endpoint_.packet_sequence;
+  state.max_rd_atomic = 1;
+  const int fields = IBV_QP_STATE | IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT | IBV_QP_RNR_RETRY | IBV_QP_SQ_PSN |
+                     IBV_QP_MAX_QP_RD_ATOMIC;
+  if (const int code = ibv_modify_qp(queue_pair_.get(), &state, fields)) {
+    return Error::from_errno("cannot make a queue pair ready to send", code);
+  }
+  return {};
+}
+
+Status VerbsQueuePair::write(std::uint64_t sequence, BeatSize size) {
+  constexpr std::uint32_t kNumberBytes = sizeof(sequence);
+  scratch_->set_number(sequence);
+  const Scratch::Piece& padding = device_->padding();
+  std::array<ibv_sge, 2> parts{{{scratch_->address(), kNumberBytes, scratch_->place().local_key},
+                                {padding.address(), path_mtu_ - kNumberBytes, padding.place().local_key}}};
+  ibv_send_wr request{};
+  request.wr_id = id_;
+  request.sg_list = parts.data();
+  request.num_sge = size == BeatSize::Full ? 2 : 1;
+  request.opcode = IBV_WR_RDMA_WRITE;
+  request.send_flags = IBV_SEND_SIGNALED;
+  request.wr.rdma.remote_addr = remote_.slot_address;
+  request.wr.rdma.rkey = remote_.slot_key;
+  ibv_send_wr* refused = nullptr;
+  if (const int code = ibv_post_send(queue_pair_.get(), &request, &refused)) {
+    return Error::from_errno("cannot post a write", code);
+  }
+  return {};
+}
+
+std::uint64_t VerbsQueuePair::last_received() const {
+  return role_ == QueuePairRole::Responder ? scratch_->number() : 0;
+}
+
+}  // namespace rdmawatch

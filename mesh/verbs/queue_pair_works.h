@@ -1,0 +1,47 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "mesh/io/workers.h"
+#include "mesh/verbs/queue_pair.h"
+
+namespace rdmawatch {
+
+// Opens, connects and destroys queue pairs off the loop. Each device has its own lanes, and on RoCE so has
+// each destination, so that a hung device or a silent neighbour delays no other. Outcomes come on the loop.
+class QueuePairWorks {
+ public:
+  using Opened = std::function<void(Result<std::shared_ptr<VerbsQueuePair>>)>;
+  using Connected = std::function<void(std::optional<QueuePairFailed>)>;
+
+  explicit QueuePairWorks(EventLoop& loop) : workers_(loop) {}
+
+  // Nothing is opened if `wanted` has expired when its turn comes. False if too many wait for the device.
+  bool open(QueuePairId id, const PortChoice& port, QueuePairRole role, std::weak_ptr<void> wanted,
+            Opened opened);
+  void connect(const std::shared_ptr<VerbsQueuePair>& queue_pair, const Endpoint& remote, const Route& route,
+               Connected connected);
+
+ private:
+  // What the jobs of one lane share. Only they touch it.
+  struct DeviceLane {
+    std::weak_ptr<VerbsDevice> device;
+  };
+  struct DestinationLane {
+    Instant unresolved_at;
+    Error error;
+  };
+
+  static Result<std::shared_ptr<VerbsDevice>> device_for(DeviceLane& lane, const std::string& name,
+                                                         const Workers::Handle& workers);
+
+  Workers workers_;
+  std::map<std::string, std::shared_ptr<DeviceLane>> devices_;
+  std::map<std::string, std::shared_ptr<DestinationLane>> destinations_;
+};
+
+}  // namespace rdmawatch
