@@ -1,0 +1,436 @@
+# Alerts for rdmawatch. docs/alerts.md explains them. One `job` is taken to be one fabric.
+groups:
+  # One group, in this order: each rule builds on those above it. The interval keeps the alerts of one fault
+  # within Alertmanager's group_wait of each other.
+  - name: rdmawatch-findings
+    interval: 10s
+    rules:
+      # Each target's names, kept while it is down. `pushed` marks a daemon that tells Alertmanager itself.
+      - record: rdmawatch:daemon
+        expr: |
+          label_replace(
+            rdmawatch_node_info and on (job, instance) rdmawatch_alertmanager_up == 1,
+            "pushed", "true", "", "")
+          or on (job, instance) rdmawatch_node_info
+          or on (job, instance) (rdmawatch:daemon and on (job, instance) up == 0)
+
+      # A finding outlives two minutes of failed scrapes, so that one lost scrape does not page again.
+      - record: rdmawatch:finding
+        expr: |
+          rdmawatch_finding{severity!="info"} * on (job, instance) group_left (node, pushed) rdmawatch:daemon
+          or on (job, instance) label_replace(
+            rdmawatch_finding{severity!="info"}, "node", "$1", "instance", "(.*?)(:[0-9]+)?")
+          or on (job, instance) (
+            rdmawatch:finding
+            and on (job, instance) up == 0
+            and on (job, instance) max_over_time(rdmawatch_node_info[2m]))
+
+      # Ports that went down on three or more nodes within two minutes, for as long as each stays down.
+      # A finding on a target that was not being scraped before is not known to be new.
+      - record: rdmawatch:port_newly_down
+        expr: |
+          rdmawatch:finding{code="port_down"}
+          and on (job, instance) up offset 2m == 1
+          unless on (job, instance, device, port) rdmawatch_finding{code="port_down"} offset 2m
+      - record: rdmawatch:port_down_with_others
+        expr: |
+          rdmawatch:finding{code="port_down"} and on (job, instance, device, port) (
+            rdmawatch:port_newly_down
+              and on (job) count by (job) (count by (job, instance) (rdmawatch:port_newly_down)) >= 3
+            or rdmawatch:port_down_with_others)
+
+      # Nodes that say themselves that a port is cut off, or lately did: neighbours see a recovery late.
+      - record: rdmawatch:node_lately_cut_off
+        expr: |
+          max by (job, instance, scope) (max_over_time(rdmawatch:finding{
+            code=~"port_down|port_isolated|no_peer_reachable|no_subnet_manager|device_missing|partition_mismatch"
+          }[2m]))
+          * on (job, instance) group_left (member) rdmawatch:daemon
+
+      # An alert for each finding above info. The finding brings the labels `severity`, `scope` and `culprit`.
+      - alert: RdmaTrafficBlackhole
+        expr: rdmawatch:finding{code="traffic_blackhole"}
+        annotations:
+          summary: A port sends and nothing comes back
+          description: >-
+            {{ $labels.device }}/{{ $labels.port }} on {{ $labels.node }} has ACK timeouts and receives
+            nothing.
+          runbook_url: docs/runbook.md#traffic_blackhole
+
+      - alert: RdmaTransportErrors
+        expr: rdmawatch:finding{code="transport_errors"}
+        annotations:
+          summary: A lasting share of packets is sent again
+          description: >-
+            {{ $labels.device }}/{{ $labels.port }} on {{ $labels.node }} keeps retransmitting.
+          runbook_url: docs/runbook.md#transport_errors
+
+      - alert: RdmaCongestion
+        expr: rdmawatch:finding{code="congestion"}
+        annotations:
+          summary: A port is congested
+          description: >-
+            {{ $labels.device }}/{{ $labels.port }} on {{ $labels.node }} keeps discarding packets.
+          runbook_url: docs/runbook.md#congestion
+
+      - alert: RdmaLinkErrors
+        expr: rdmawatch:finding{code="link_errors"}
+        annotations:
+          summary: A link has physical errors
+          description: >-
+            {{ $labels.device }}/{{ $labels.port }} on {{ $labels.node }} counts physical errors. Check its
+            cable and transceivers.
+          runbook_url: docs/runbook.md#link_errors
+
+      - alert: RdmaLinkFlapping
+        expr: rdmawatch:finding{code="link_flapping"}
+        annotations:
+          summary: A link keeps dropping
+          description: >-
+            {{ $labels.device }}/{{ $labels.port }} on {{ $labels.node }} has lost its link repeatedly. Check
+            its cable and transceivers.
+          runbook_url: docs/runbook.md#link_flapping
+
+      - alert: RdmaPortDown
+        expr: rdmawatch:finding{code="port_down"}
+        annotations:
+          summary: A port is down
+          description: >-
+            {{ $labels.device }}/{{ $labels.port }} on {{ $labels.node }} should be active and is not.
+          runbook_url: docs/runbook.md#port_down
+
+      - alert: RdmaNoSubnetManager
+        expr: rdmawatch:finding{code="no_subnet_manager"}
+        annotations:
+          summary: An InfiniBand port has no subnet manager
+          description: >-
+            {{ $labels.device }}/{{ $labels.port }} on {{ $labels.node }} has a link, but no subnet manager
+            has set it up.
+          runbook_url: docs/runbook.md#no_subnet_manager
+
+      - alert: RdmaSubnetManagerChanged
+        expr: rdmawatch:finding{code="subnet_manager_changed"}
+        annotations:
+          summary: The subnet manager changed a port
+          description: >-
+            The LID, SM LID or partition of {{ $labels.device }}/{{ $labels.port }} on {{ $labels.node }}
+            keeps changing.
+          runbook_url: docs/runbook.md#subnet_manager_changed
+
+      - alert: RdmaLinkDegraded
+        expr: rdmawatch:finding{code="link_degraded"}
+        annotations:
+          summary: A link runs below its rate
+          description: >-
+            {{ $labels.device }}/{{ $labels.port }} on {{ $labels.node }} is slower or narrower than it should
+            be.
+          runbook_url: docs/runbook.md#link_degraded
+
+      - alert: RdmaPcieDegraded
+        expr: rdmawatch:finding{code="pcie_degraded"}
+        annotations:
+          summary: A PCIe link runs below its speed or width
+          description: >-
+            The PCIe link of {{ $labels.device }} on {{ $labels.node }} is slower or narrower than both its
+            ends allow.
+          runbook_url: docs/runbook.md#pcie_degraded
+
+      - alert: RdmaPcieErrors
+        expr: rdmawatch:finding{code="pcie_errors"}
+        annotations:
+          summary: An adapter has PCIe errors
+          description: >-
+            The PCIe error counts of {{ $labels.device }} on {{ $labels.node }} are rising.
+          runbook_url: docs/runbook.md#pcie_errors
+
+      - alert: RdmaDeviceMissing
+        expr: rdmawatch:finding{code="device_missing"}
+        annotations:
+          summary: An RDMA device is missing
+          description: >-
+            An adapter that should be there is not: {{ $labels.device }} on {{ $labels.node }}.
+          runbook_url: docs/runbook.md#device_missing
+
+      - alert: RdmaCollectorStalled
+        expr: rdmawatch:finding{code="collector_stalled"}
+        annotations:
+          summary: Reads of a device hang
+          description: >-
+            Reads of {{ $labels.device }} on {{ $labels.node }} do not return. Its firmware may have hung.
+          runbook_url: docs/runbook.md#collector_stalled
+
+      - alert: RdmaNoPartition
+        expr: rdmawatch:finding{code="no_partition"}
+        annotations:
+          summary: A port is a full member of no partition
+          description: >-
+            {{ $labels.device }}/{{ $labels.port }} on {{ $labels.node }} is only a limited member, so it
+            reaches only full members.
+          runbook_url: docs/runbook.md#no_partition
+
+      - alert: RdmaNoUsableGid
+        expr: rdmawatch:finding{code="no_usable_gid"}
+        annotations:
+          summary: A RoCE port has no routable GID
+          description: >-
+            {{ $labels.device }}/{{ $labels.port }} on {{ $labels.node }} has no routable GID. Check the
+            address of its interface.
+          runbook_url: docs/runbook.md#no_usable_gid
+
+      - alert: RdmaGidChanged
+        expr: rdmawatch:finding{code="gid_changed"}
+        annotations:
+          summary: The index of the usable GID moved
+          description: >-
+            The GID index of {{ $labels.device }}/{{ $labels.port }} on {{ $labels.node }} moved. Jobs that
+            pin it will fail.
+          runbook_url: docs/runbook.md#gid_changed
+
+      - alert: RdmaVerbsUnavailable
+        expr: rdmawatch:finding{code="verbs_unavailable"}
+        annotations:
+          summary: Programs cannot open a device
+          description: >-
+            Verbs programs cannot use {{ $labels.device }} on {{ $labels.node }}.
+          runbook_url: docs/runbook.md#verbs_unavailable
+
+      - alert: RdmaMemlockLow
+        expr: rdmawatch:finding{code="memlock_low"}
+        annotations:
+          summary: Jobs may lock too little memory
+          description: >-
+            Jobs on {{ $labels.node }} inherit a low limit on locked memory.
+          runbook_url: docs/runbook.md#memlock_low
+
+      - alert: RdmaArpFluxRisk
+        expr: rdmawatch:finding{code="arp_flux_risk"}
+        annotations:
+          summary: RDMA interfaces share a subnet and may answer for each other
+          description: >-
+            RDMA interfaces of {{ $labels.node }} share a subnet without the ARP settings for that.
+          runbook_url: docs/runbook.md#arp_flux_risk
+
+      - alert: RdmaPortIsolated
+        expr: rdmawatch:finding{code="port_isolated"}
+        annotations:
+          summary: A port reaches no peer while the peers reach each other
+          description: >-
+            {{ $labels.device }}/{{ $labels.port }} on {{ $labels.node }} reaches no peer, while its peers
+            reach each other.
+          runbook_url: docs/runbook.md#port_isolated
+
+      - alert: RdmaPeerIsolated
+        # Only when the peer, or a dead switch's other victims, do not report it themselves.
+        expr: |
+          rdmawatch:finding{code="peer_isolated"}
+          unless on (job, culprit) label_replace(rdmawatch:node_lately_cut_off, "culprit", "$1", "member", "(.*)")
+          unless on (job, peer) label_replace(rdmawatch:node_lately_cut_off, "peer", "$1", "member", "(.*)")
+          unless on (job, scope) rdmawatch:node_lately_cut_off{scope="fabric"}
+        for: 30s
+        annotations:
+          summary: A peer's port reaches no one
+          description: >-
+            {{ or $labels.peer "a peer" }} reaches no one, as seen from
+            {{ $labels.device }}/{{ $labels.port }} on {{ $labels.node }}.
+          runbook_url: docs/runbook.md#peer_isolated
+
+      - alert: RdmaNoPeerReachable
+        expr: rdmawatch:finding{code="no_peer_reachable"}
+        annotations:
+          summary: A port reaches no peer, and neither do others near it
+          description: >-
+            {{ $labels.device }}/{{ $labels.port }} on {{ $labels.node }} reaches no peer, and its peers reach
+            no one either.
+          runbook_url: docs/runbook.md#no_peer_reachable
+
+      - alert: RdmaPathBroken
+        expr: rdmawatch:finding{code="path_broken"}
+        annotations:
+          summary: Two ports do not reach each other
+          description: >-
+            {{ $labels.device }}/{{ $labels.port }} on {{ $labels.node }} and {{ or $labels.peer "a peer" }}
+            do not reach each other.
+          runbook_url: docs/runbook.md#path_broken
+
+      - alert: RdmaPathPartial
+        expr: rdmawatch:finding{code="path_partial"}
+        annotations:
+          summary: Some of the routes between two ports drop everything
+          description: >-
+            Some flows between {{ $labels.device }}/{{ $labels.port }} on {{ $labels.node }} and
+            {{ or $labels.peer "a peer" }} are dropped, and others pass.
+          runbook_url: docs/runbook.md#path_partial
+
+      - alert: RdmaFabricSplit
+        expr: rdmawatch:finding{code="fabric_split"}
+        annotations:
+          summary: The fabric has fallen into separate groups
+          description: >-
+            {{ $labels.device }}/{{ $labels.port }} on {{ $labels.node }} reaches only one group of its peers.
+          runbook_url: docs/runbook.md#fabric_split
+
+      - alert: RdmaPartitionMismatch
+        expr: rdmawatch:finding{code="partition_mismatch"}
+        annotations:
+          summary: Ports share no partition
+          description: >-
+            {{ $labels.device }}/{{ $labels.port }} on {{ $labels.node }} shares no P_Key with
+            {{ or $labels.peer "a peer" }}.
+          runbook_url: docs/runbook.md#partition_mismatch
+
+      - alert: RdmaMtuBlackhole
+        expr: rdmawatch:finding{code="mtu_blackhole"}
+        annotations:
+          summary: Small packets pass and full-size ones do not
+          description: >-
+            Full-size packets between {{ $labels.device }}/{{ $labels.port }} on {{ $labels.node }} and
+            {{ or $labels.peer "a peer" }} are dropped.
+          runbook_url: docs/runbook.md#mtu_blackhole
+
+      - alert: RdmaMtuMismatch
+        expr: rdmawatch:finding{code="mtu_mismatch"}
+        annotations:
+          summary: The two ends of a path have different MTUs
+          description: >-
+            {{ $labels.device }}/{{ $labels.port }} on {{ $labels.node }} has another MTU than
+            {{ or $labels.peer "a peer" }}.
+          runbook_url: docs/runbook.md#mtu_mismatch
+
+      - alert: RdmaPathLossy
+        expr: rdmawatch:finding{code="path_lossy"}
+        annotations:
+          summary: A path loses packets
+          description: >-
+            Packets between {{ $labels.device }}/{{ $labels.port }} on {{ $labels.node }} and
+            {{ or $labels.peer "a peer" }} are being lost.
+          runbook_url: docs/runbook.md#path_lossy
+
+      - alert: RdmaPathSlow
+        expr: rdmawatch:finding{code="path_slow"}
+        annotations:
+          summary: A path's round trip is far above its usual one
+          description: >-
+            The round trip between {{ $labels.device }}/{{ $labels.port }} on {{ $labels.node }} and
+            {{ or $labels.peer "a peer" }} is far above its usual one.
+          runbook_url: docs/runbook.md#path_slow
+
+      - alert: RdmaAddressUnresolved
+        expr: rdmawatch:finding{code="address_unresolved"}
+        annotations:
+          summary: A peer's RDMA address gets no ARP or neighbour answer
+          description: >-
+            {{ $labels.device }}/{{ $labels.port }} on {{ $labels.node }} gets no ARP or neighbour answer for
+            {{ or $labels.peer "a peer" }}.
+          runbook_url: docs/runbook.md#address_unresolved
+
+      - alert: RdmaPeerAgentDown
+        expr: rdmawatch:finding{code="peer_agent_down"}
+        annotations:
+          summary: A peer's daemon does not answer
+          description: >-
+            {{ $labels.node }} gets no TCP answer from {{ or $labels.peer "a peer" }}. This says nothing about
+            RDMA.
+          runbook_url: docs/runbook.md#peer_agent_down
+
+      # What only the fleet shows.
+
+      # One alert for each port, so that it can stand in for that port's RdmaPortDown and for no other.
+      # Where the daemon pushed the finding as its node's fault, this alert is news, and must outlast the pushed one.
+      - alert: RdmaManyPortsDown
+        expr: |
+          max without (code, severity, scope, culprit) (rdmawatch:port_down_with_others{scope="fabric"})
+          or on (job, instance, device, port) max without (code, severity, scope, culprit, pushed) (
+            rdmawatch:port_down_with_others
+            or max_over_time(rdmawatch:port_down_with_others{scope="node", pushed="true"}[30s]))
+        labels: {severity: critical, scope: fabric}
+        annotations:
+          summary: Ports went down on several nodes at once
+          description: >-
+            {{ $labels.device }}/{{ $labels.port }} on {{ $labels.node }} went down together with ports of other
+            nodes. Look for the switch that they share.
+          runbook_url: docs/alerts.md#rdmamanyportsdown
+
+      - alert: RdmaDaemonDown
+        expr: |
+          max without (member) (label_replace(
+            (up == 0) * on (job, instance) group_left (node, member) rdmawatch:daemon,
+            "culprit", "$1", "member", "(.*)"))
+          or on (job, instance) label_replace(
+            up{job=~"rdmawatch.*"} == 0, "culprit", "$1", "instance", "(.*?)(:[0-9]+)?")
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: A node's daemon cannot be scraped
+          description: Nothing is known about RDMA on {{ $labels.culprit }}.
+          runbook_url: docs/alerts.md#rdmadaemondown
+
+      - alert: RdmaDaemonStale
+        expr: |
+          max without (member) (label_replace(
+            (rdmawatch_sample_age_seconds > 120)
+              * on (job, instance) group_left (node, member) rdmawatch:daemon,
+            "culprit", "$1", "member", "(.*)"))
+          unless on (job, instance) rdmawatch:finding{code="collector_stalled"}
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: A node's daemon serves old readings
+          description: The last reading on {{ $labels.node }} is {{ $value | humanizeDuration }} old.
+          runbook_url: docs/alerts.md#rdmadaemonstale
+
+      - alert: RdmaPushFailing
+        expr: count by (job) (max by (job, instance) (rdmawatch_alertmanager_up) == 0)
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: Daemons reach none of their Alertmanagers
+          description: Pushes fail on {{ $value }} of the nodes. Their alerts now come from Prometheus, and later.
+          runbook_url: docs/alerts.md#rdmapushfailing
+
+  - name: rdmawatch-counters
+    interval: 15s
+    rules:
+      # Separate rails often keep the default subnet prefix, so only devices of one name are compared.
+      - alert: RdmaSubnetManagersDisagree
+        expr: |
+          count by (job, subnet_prefix, device) (
+            count_values by (job, subnet_prefix, device) ("sm_lid",
+              (rdmawatch_port_sm_lid > 0 and rdmawatch_port_state == 4)
+              * on (job, instance, device, port) group_left (subnet_prefix)
+              rdmawatch_port_info{link_layer="InfiniBand", role!="auxiliary"})) > 1
+        for: 5m
+        labels: {severity: warning, scope: fabric}
+        annotations:
+          summary: Ports of one subnet name different subnet managers
+          description: >-
+            The {{ $labels.device }} ports in subnet {{ $labels.subnet_prefix }} have {{ $value }} different SM LIDs.
+          runbook_url: docs/alerts.md#rdmasubnetmanagersdisagree
+
+      # The black hole from counters alone: ACK timeouts that are not the heartbeat's, and no unicast packet in.
+      - record: rdmawatch:port_blackholed
+        expr: |
+          (
+            increase(rdmawatch_port_ack_timeouts_total[1m])
+            - (increase(rdmawatch_heartbeat_ack_timeouts_total[1m]) or 0 * rdmawatch_port_ack_timeouts_total)
+          ) >= 3
+          and (
+            increase(rdmawatch_port_received_packets_total[1m])
+            - (increase(rdmawatch_port_multicast_received_packets_total[1m])
+               or 0 * rdmawatch_port_received_packets_total)
+          ) < 1
+          unless on (job, instance, device, port) rdmawatch_port_info{role="auxiliary"}
+
+      # Silent while the daemon has a finding for the same thing.
+      - alert: RdmaCountersShowBlackhole
+        expr: |
+          rdmawatch:port_blackholed
+          unless on (job, instance, device, port) max by (job, instance, device, port) (
+            max_over_time(rdmawatch_finding{code="traffic_blackhole"}[3m])
+            or max_over_time(rdmawatch_finding{severity="critical"}[3m]))
+        labels: {severity: warning, scope: fabric}
+        annotations:
+          summary: Counters show a port that sends and receives nothing
+          description: >-
+            {{ $labels.device }}/{{ $labels.port }} on {{ $labels.instance }} had {{ $value | humanize }} ACK timeouts
+            in a minute, and received no packet.
+          runbook_url: docs/alerts.md#rdmacountersshowblackhole

@@ -1,0 +1,197 @@
+"""The Prometheus rules, through promtool. Times are seconds from the start of a case."""
+
+import re
+import subprocess
+
+import pytest
+
+from promtool_cases import ALERT_RULES, ALERTS, DASHBOARD_RULES, PORT, Case, held, target
+from rdmalab import CHECKOUT
+
+FLEET_ALERTS = {"RdmaManyPortsDown", "RdmaDaemonDown", "RdmaDaemonStale", "RdmaPushFailing",
+                "RdmaSubnetManagersDisagree", "RdmaCountersShowBlackhole"}
+NEIGHBOURS = [f"n{number}" for number in range(1, 9)]
+
+
+def alerting_findings():
+    """code: title, for each finding that the daemon can raise above info."""
+    source = "".join(path.read_text() for path in (CHECKOUT / "model").glob("catalogue_*.cpp"))
+    entries = [entry for entry in source.split("{.code = ")[1:]
+               if not re.search(r"\.worst = Severity::Info|\.raised_by_daemon = false", entry)]
+    return {re.search(r'\.name = "(\w+)"', entry)[1]: re.search(r'\.title = "(.*)"', entry)[1]
+            for entry in entries}
+
+
+def alert_name(code):
+    return "Rdma" + code.title().replace("_", "")
+
+
+@pytest.fixture
+def case():
+    return Case()
+
+
+def test_the_alerts_are_the_catalogues_findings_above_info():
+    assert {name: rule["annotations"]["summary"] for name, rule in ALERTS.items() if name not in FLEET_ALERTS} == {
+        alert_name(code): title for code, title in alerting_findings().items()}
+    assert FLEET_ALERTS < ALERTS.keys()
+
+
+def test_each_runbook_link_leads_to_a_heading():
+    for name, rule in ALERTS.items():
+        page, _, anchor = rule["annotations"]["runbook_url"].partition("#")
+        assert name.lower() in (anchor, alert_name(anchor).lower())
+        assert re.search(rf"(?mi)^#+ `?{anchor}`?$", (CHECKOUT / page).read_text()), name
+
+
+def test_promtool_accepts_the_example_and_its_rules():
+    for check in (["config", ALERT_RULES.with_name("prometheus.yml")], ["rules", ALERT_RULES, DASHBOARD_RULES]):
+        subprocess.run(["promtool", "check", check[0], "--lint-fatal", *check[1:]], check=True)
+
+
+def test_each_finding_fires_its_own_alert_while_it_is_above_info(case, tmp_path):
+    codes = alerting_findings()
+    for code in codes:
+        case.daemons(code)
+        case.finding(code, code, "info", "node", end=30)
+        case.finding(code, code, "warning", "node", start=30, end=90)
+    case.firing(15)
+    case.firing(75, *((alert_name(code), code, "warning") for code in codes), by=("node", "severity"))
+    case.firing(90)
+    case.run(tmp_path)
+
+
+def test_an_alert_has_the_findings_labels_and_names_the_port(case, tmp_path):
+    case.daemons("a")
+    case.finding("a", "port_down", "critical", "node")
+    labels = {"code": "port_down", "severity": "critical", "scope": "node", "node": "a", "culprit": "a.ib"}
+    case.says(0, "RdmaPortDown", target("a") | PORT | labels, "mlx5_0/1 on a should be active and is not.")
+    case.run(tmp_path)
+
+
+def test_a_finding_alerts_even_where_node_info_is_dropped(case, tmp_path):
+    case.finding("a", "port_down", "critical", "node")
+    case.firing(0, ("RdmaPortDown", "a"), by=("node",))
+    case.run(tmp_path)
+
+
+def test_an_alert_is_marked_as_pushed_only_while_some_push_works(case, tmp_path):
+    case.daemons("a")
+    case.add("rdmawatch_alertmanager_up", "a", "1 1 1 1 0x40", url="http://one")
+    case.add("rdmawatch_alertmanager_up", "a", "1 1 0x40", url="http://two")
+    case.finding("a", "port_down", "critical", "node")
+    case.firing(45, ("RdmaPortDown", "true"), by=("pushed",))
+    case.firing(60, ("RdmaPortDown", ""), by=("pushed",))
+    case.firing(375, ("RdmaPortDown", ""), ("RdmaPushFailing", ""), by=("pushed",))
+    case.run(tmp_path)
+
+
+def test_a_lost_scrape_resolves_nothing_and_a_dead_daemon_is_named(case, tmp_path):
+    case.add("up", "a", "1 0 1 1 0x40")
+    case.add("rdmawatch_node_info", "a", "1 stale 1 1 stale", node="a", member="a.ib")
+    case.add("rdmawatch_finding", "a", "1 stale 1 1 stale", code="port_down", severity="critical", culprit="a.ib")
+    case.firing(15, ("RdmaPortDown", "a.ib"), by=("culprit",))
+    case.firing(105, ("RdmaPortDown", "a.ib"), by=("culprit",))
+    case.firing(600, ("RdmaDaemonDown", "a.ib"), by=("culprit",))
+    case.run(tmp_path)
+
+
+def test_a_daemon_that_never_answered_is_down_and_other_jobs_are_not_ours(case, tmp_path):
+    case.add("up", "a", held(0))
+    case.add("up", "b", held(0), job="node")
+    case.firing(45)
+    case.firing(60, ("RdmaDaemonDown", "a"), by=("culprit",))
+    case.run(tmp_path)
+
+
+def test_old_readings_alert_unless_a_finding_explains_them(case, tmp_path):
+    case.daemons("fresh", "stale", "hung")
+    for node, age in (("fresh", 1), ("stale", 200), ("hung", 200)):
+        case.add("rdmawatch_sample_age_seconds", node, held(age))
+    case.finding("hung", "collector_stalled", "warning", "node")
+    case.firing(60, ("RdmaDaemonStale", "stale.ib"), ("RdmaCollectorStalled", "hung.ib"), by=("culprit",))
+    case.run(tmp_path)
+
+
+@pytest.mark.parametrize("code, scope, blame", [("port_isolated", "node", {"scope": "peer", "culprit": "bad.ib"}),
+                                                ("no_peer_reachable", "fabric", {"scope": "fabric"})])
+def test_neighbours_add_nothing_though_they_notice_first_and_last(case, tmp_path, code, scope, blame):
+    case.daemons("bad", *NEIGHBOURS)
+    case.finding("bad", code, "critical", scope, start=30, end=120)
+    for node in NEIGHBOURS:
+        case.finding(node, "peer_isolated", "warning", start=15, end=195, peer="bad.ib", **blame)
+    for second in range(0, 300, 15):
+        case.firing(second, *([(alert_name(code), "bad")] if 30 <= second < 120 else []), by=("node",))
+    case.run(tmp_path)
+
+
+def test_neighbours_speak_for_a_node_that_does_not(case, tmp_path):
+    case.daemons("a", "other")
+    case.finding("other", "port_down", "critical", "node")
+    case.finding("a", "peer_isolated", "warning", "peer", peer="bad.ib", culprit="bad.ib")
+    case.firing(30, ("RdmaPeerIsolated", "bad.ib"), ("RdmaPortDown", "other.ib"), by=("culprit",))
+    case.run(tmp_path)
+
+
+def test_ports_that_drop_together_stay_a_switch_fault_and_a_later_one_is_not(case, tmp_path):
+    case.daemons("a", "b", "c", "later")
+    for node, start, end in (("a", 150, 600), ("b", 165, 1200), ("c", 180, 1200), ("later", 450, 1200)):
+        case.finding(node, "port_down", "critical", "node", start=start, end=end)
+    many = 'count by (node, scope, culprit) (ALERTS{alertname="RdmaManyPortsDown"})'
+    case.value(165, many)
+    for second, nodes in ((180, "abc"), (480, "abc"), (600, "bc")):
+        case.value(second, many, *(({"node": node, "scope": "fabric"}, 1) for node in nodes))
+    case.run(tmp_path)
+
+
+def test_one_nodes_ports_and_old_faults_are_no_switch(case, tmp_path):
+    case.daemons("a", "b", "c", "d")
+    for node in "abc":
+        case.finding(node, "port_down", "critical", "node")
+        case.finding("d", "port_down", "critical", "node", start=150, device=f"mlx5_{node}")
+    for second in (0, 105, 120, 165):
+        case.value(second, 'ALERTS{alertname="RdmaManyPortsDown"}')
+    case.run(tmp_path)
+
+
+@pytest.mark.parametrize("scope, pushed, lingers", [("fabric", "true", False), ("node", "", True)])
+def test_a_switch_fault_is_news_only_if_the_pushes_blamed_the_nodes(case, tmp_path, scope, pushed, lingers):
+    case.daemons(*"abc", pushing=True)
+    for node in "abc":
+        case.finding(node, "port_down", "critical", scope, start=150, end=210)
+    many = 'count by (pushed) (ALERTS{alertname="RdmaManyPortsDown"})'
+    case.value(195, many, ({"pushed": pushed}, 3))
+    case.value(210, many, *([({}, 3)] if lingers else []))
+    case.value(255, many)
+    case.run(tmp_path)
+
+
+def test_sm_lids_are_compared_among_active_ports_of_one_subnet_and_rail(case, tmp_path):
+    for node, device, prefix, state, sm_lid in (
+            ("a", "split", "fe80", 4, 1), ("b", "split", "fe80", 4, 2), ("a", "rail", "fe80", 4, 3),
+            ("b", "rail", "fe80", 4, 3), ("c", "rail", "fe80", 1, 9), ("d", "rail", "fec0", 4, 8)):
+        port = {"device": device, "port": "1"}
+        case.add("rdmawatch_port_info", node, held(1), link_layer="InfiniBand", subnet_prefix=prefix, **port)
+        case.add("rdmawatch_port_state", node, held(state), **port)
+        case.add("rdmawatch_port_sm_lid", node, held(sm_lid), **port)
+    case.firing(285)
+    case.firing(300, ("RdmaSubnetManagersDisagree", "split"), by=("device",))
+    case.run(tmp_path)
+
+
+def test_the_black_hole_is_seen_in_counters_net_of_the_heartbeat(case, tmp_path):
+    for node, timeouts, heartbeats, received, multicast in (
+            ("hole", 10, 2, 0, 0), ("no-mesh", 10, None, 0, None), ("only-multicast", 10, 0, 5, 5),
+            ("told", 10, 0, 0, 0), ("idle", 0, 0, 0, 0), ("heartbeat", 10, 10, 0, 0), ("lossy", 10, 0, 900, 0)):
+        case.daemons(node)
+        for name, step in (("port_ack_timeouts", timeouts), ("heartbeat_ack_timeouts", heartbeats),
+                           ("port_received_packets", received), ("port_multicast_received_packets", multicast)):
+            if step is not None:
+                case.add(f"rdmawatch_{name}_total", node, f"1000+{step}x20", **PORT)
+    case.finding("told", "traffic_blackhole", "critical", "fabric")
+    case.firing(90, ("RdmaTrafficBlackhole", "told:19683"),
+                *(("RdmaCountersShowBlackhole", f"{node}:19683") for node in ("hole", "no-mesh", "only-multicast")))
+    case.value(150, "sum by (instance) (instance:rdmawatch_job_ack_timeouts:rate2m) > bool 0",
+               *(({"instance": f"{node}:19683"}, int(node not in ("idle", "heartbeat")))
+                 for node in ("hole", "no-mesh", "only-multicast", "told", "idle", "heartbeat", "lossy")))
+    case.run(tmp_path)
