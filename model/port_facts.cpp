@@ -26,6 +26,16 @@ PortFacts facts_of(const DeviceSnapshot& device, const PortSnapshot& port) {
     facts.gid_index = entry->index;
     facts.gid_type = entry->type;
   }
+  if (port.link_layer == LinkLayer::Ethernet) {
+    if (port.gids) facts.gids = *port.gids;
+    if (!facts.gid.is_link_local()) facts.ip_address = facts.gid;
+  }
+  if (port.netdev) {
+    facts.netdev = port.netdev->name;
+    for (const InterfaceAddress& each : port.netdev->addresses) {
+      if (facts.ip_address.empty() && !each.address.is_link_local()) facts.ip_address = each.address;
+    }
+  }
   return facts;
 }
 

@@ -30,6 +30,10 @@ struct PortFacts {
   std::string board_id;
   bool reached_peer = false;
   PortFault fault = PortFault::None;
+  // For `probe`.
+  std::vector<GidEntry> gids;  // on RoCE, the whole table
+  std::string netdev;          // the RoCE or IPoIB interface
+  Gid ip_address;              // the one to give rdma_cm
 
   bool operator==(const PortFacts&) const = default;
 };
