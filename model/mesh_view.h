@@ -29,6 +29,9 @@ struct Observation {
 
 enum class FailureCause : std::uint8_t { NoAcknowledgement, PeerAddressUnresolved, OwnAddressUnresolved };
 
+// On RoCE, a path is broken when this many flow labels in a row have failed.
+inline constexpr int kLabelsForPath = 8;
+
 // Some beats fail on a path that is up.
 struct PathDefect {
   std::uint32_t flow_label = 0;
@@ -67,6 +70,7 @@ struct PathView {
   PathQuality quality;
   std::uint64_t beats_sent = 0;
   std::uint64_t beats_failed = 0;
+  std::optional<Instant> peer_port_down_since;  // only of a path that has worked
 };
 
 // A path as the peer at its near end reported it, on our clock.
@@ -92,6 +96,7 @@ struct PeerView {
   std::string detail;  // the cause, when it does not answer
   Instant since;
   bool ever_answered = false;
+  bool reached = false;                             // on some rail, just now
   bool neighbour = true;                            // false: met on the sweep, or it asked to be tested
   std::shared_ptr<const NodeFacts> facts;           // null until it has answered
   std::shared_ptr<const std::vector<Reach>> reach;  // null unless a path is in trouble
@@ -121,6 +126,7 @@ struct MeshPortView {
   PortFacts facts;
   std::string left_out;  // why the port is not in the mesh; empty when it is
   bool role_is_set = false;
+  std::optional<Instant> down_since;  // if it was seen to go down
   HeartbeatTally tally;
 };
 

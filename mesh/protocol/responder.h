@@ -24,6 +24,7 @@ class Responder {
   void handle(SessionId session, const CloseRequest& request);
   void handle(const TransportEvent& event);
   void forget(SessionId session);
+  void set_capacity(std::size_t queue_pairs) { capacity_ = queue_pairs; }
   // After a pause of this host: on a software device, beats may have failed because of it.
   void note_pause();
 
@@ -46,6 +47,7 @@ class Responder {
 
   Transport& transport_;
   Control& control_;
+  std::size_t capacity_ = 256;
   QueuePairId next_id_ = kIdBit;
   std::map<QueuePairId, Slot> slots_;
   std::map<LinkKey, QueuePairId> by_link_;

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <random>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "mesh/control.h"
+#include "mesh/protocol/limits.h"
+#include "mesh/transport.h"
+#include "model/mesh_settings.h"
+#include "model/mesh_view.h"
+
+namespace rdmawatch {
+
+class Link;
+
+// What all the paths from one port share.
+struct LocalPort {
+  MeshPortView view;
+  bool unconnected = false;
+  bool reaches_peer = false;
+  Instant recovered;   // a path came back: the failures from before are worth another test
+  Instant next_retry;  // the first moment that no retry has booked
+  Instant next_visit;  // the sweep leaves this port out until then
+
+  Instant book_retry(Instant earliest) {
+    const Instant booked = std::max(earliest, next_retry);
+    next_retry = booked + kRetrySpacing;
+    return booked;
+  }
+
+  void note_recovery(Instant now) {
+    recovered = now;
+    next_retry = now;
+  }
+};
+
+// What all the parts of one MeshNode share.
+struct MeshContext {
+  Transport& transport;
+  Control& control;
+  HeartbeatSettings settings;
+  std::minstd_rand random;
+
+  Instant now;
+  std::string self;
+  std::vector<std::shared_ptr<LocalPort>> ports;
+  std::shared_ptr<const NodeFacts> facts = std::make_shared<NodeFacts>();  // of the ports in the mesh
+  std::unordered_map<QueuePairId, Link*> links;
+  QueuePairId last_link = 0;
+  std::size_t trials = 0;
+  std::size_t answering_peers = 0;
+
+  // The latest time that the loop ran late.
+  Instant lag_ended;
+  Duration lag{};
+
+  bool news = false;
+  bool peers_changed = false;  // one came or went, so other neighbours may be due
+  bool wants_reach = false;    // a path is in trouble, so what the peers reach matters
+  Instant hurry_until;         // evidence is changing, so peers are asked often
+
+  void note_trouble() {
+    constexpr Duration kHurryFor = 10s;
+    news = true;
+    wants_reach = true;
+    hurry_until = now + kHurryFor;
+  }
+
+  // Zero would let the adapter choose.
+  std::uint32_t new_flow_label() { return 1 + static_cast<std::uint32_t>(random() % 0xfffffU); }
+};
+
+}  // namespace rdmawatch

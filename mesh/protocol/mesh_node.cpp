@@ -1,0 +1,221 @@
+#include "mesh/protocol/mesh_node.h"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "mesh/protocol/prober.h"
+#include "mesh/protocol/responder.h"
+
+namespace rdmawatch {
+namespace {
+
+// Longer than a peer keeps a silent session, so that it is the asking side that gives up first.
+constexpr Duration kCallerIdleLimit = 2min;
+// Timers are this late on an idle host too.
+constexpr Duration kUsualLag = 500us;
+
+std::string why_left_out(const DeviceSnapshot& device, const PortSnapshot& port,
+                         const PortStanding* standing) {
+  std::string reason = why_no_heartbeat(device, port);
+  if (!reason.empty() || standing == nullptr) return reason;
+  if (standing->role == PortRole::Fabric || standing->unconnected) return {};
+  return "the port is " + std::string(name_of(standing->role));
+}
+
+}  // namespace
+
+struct MeshNode::Parts {
+  struct Caller {
+    std::string name;
+    Instant heard;
+  };
+
+  MeshContext context;
+  Prober prober{context};
+  Responder responder{context.transport, context.control};
+  std::map<SessionId, Caller> callers;
+  std::uint64_t facts_version = 1;
+  Instant deadline;
+  bool started = false;
+
+  // Runs one call of the interface. How late it comes tells whether this host was busy or paused.
+  template <typename Action>
+  void at(Instant now, Action action) {
+    const Duration lag = now - std::max(deadline, context.now);
+    context.now = now;
+    if (std::exchange(started, true) && lag > kUsualLag) {
+      const bool same_stall = context.lag_ended + kUsualLag >= now - lag;
+      context.lag = same_stall ? context.lag + lag : lag;
+      context.lag_ended = now;
+      if (lag >= kPause) forgive_pause();
+    }
+    action();
+    deadline = prober.next_deadline();
+  }
+
+  void forgive_pause() {
+    prober.forgive_pause();
+    responder.note_pause();
+    for (auto& [session, caller] : callers) caller.heard = context.now;
+  }
+
+  void size_responder() {
+    // Stand-ins can double the callers, and each may be confirming a failure.
+    const std::size_t links = context.facts->size() * (context.settings.cross_rail ? 2 : 1);
+    responder.set_capacity(2 * kMaxTrials +
+                           3 * links * static_cast<std::size_t>(context.settings.neighbours));
+  }
+
+  void answer(SessionId session, Caller& caller, const Message& message) {
+    caller.heard = context.now;
+    if (const auto* request = std::get_if<OpenRequest>(&message)) {
+      responder.handle(session, *request, *context.facts);
+    } else if (const auto* closing = std::get_if<CloseRequest>(&message)) {
+      responder.handle(session, *closing);
+    } else if (const auto* ping = std::get_if<Ping>(&message)) {
+      Pong pong{.number = ping->number, .facts_version = facts_version};
+      if (ping->facts_version != facts_version) pong.facts = context.facts;
+      if (ping->want_reach) pong.reach = prober.reach();
+      context.control.send(session, std::move(pong));
+      if (ping->test_me) prober.test_now(caller.name);
+    } else if (std::holds_alternative<Goodbye>(message)) {
+      prober.heard_goodbye(caller.name);
+    }
+  }
+
+  void take(const ControlEvent& event) {
+    if (const auto* received = std::get_if<MessageReceived>(&event)) {
+      if (prober.handle(received->id, received->message)) return;
+      const auto caller = callers.find(received->id);
+      if (caller != callers.end()) answer(received->id, caller->second, received->message);
+    } else if (const auto* opened = std::get_if<SessionOpened>(&event)) {
+      if (opened->inbound) callers[opened->id] = {opened->peer, context.now};
+      prober.handle(*opened);
+    } else if (const auto* closed = std::get_if<SessionClosed>(&event)) {
+      if (callers.erase(closed->id) != 0) responder.forget(closed->id);
+      prober.handle(*closed);
+    }
+  }
+
+  void hang_up_on_idle_callers() {
+    std::erase_if(callers, [this](const auto& entry) {
+      if (context.now - entry.second.heard < kCallerIdleLimit) return false;
+      context.control.close(entry.first);
+      responder.forget(entry.first);
+      return true;
+    });
+  }
+
+  std::shared_ptr<LocalPort> updated_port(const DeviceSnapshot& device, const PortSnapshot& snapshot,
+                                          std::span<const PortStanding> standings) {
+    PortFacts facts = facts_of(device, snapshot);
+    const auto known = std::find_if(context.ports.begin(), context.ports.end(),
+                                    [&facts](const auto& port) { return port->view.facts.id == facts.id; });
+    const auto found =
+        std::find_if(standings.begin(), standings.end(),
+                     [&facts](const PortStanding& standing) { return standing.id == facts.id; });
+    const PortStanding* standing = found == standings.end() ? nullptr : &*found;
+    auto port = known == context.ports.end() ? std::make_shared<LocalPort>() : *known;
+    if (standing != nullptr) {
+      facts.reached_peer = standing->reached_peer;
+      facts.fault = standing->fault;
+      port->unconnected = standing->unconnected;
+      port->view.role_is_set = standing->role_is_set;
+    }
+    if (port->view.facts.active && !facts.active) port->view.down_since = context.now;
+    if (facts.active) port->view.down_since.reset();
+    port->view.facts = std::move(facts);
+    port->view.left_out = why_left_out(device, snapshot, standing);
+    return port;
+  }
+
+  void take_ports(const NodeSnapshot& snapshot, std::span<const PortStanding> standings) {
+    std::vector<std::shared_ptr<LocalPort>> ports;
+    NodeFacts facts;
+    for (const DeviceSnapshot& device : snapshot.devices) {
+      for (const PortSnapshot& port : device.ports) {
+        ports.push_back(updated_port(device, port, standings));
+        if (ports.back()->view.left_out.empty()) facts.push_back(ports.back()->view.facts);
+      }
+    }
+    context.ports = std::move(ports);
+    if (facts == *context.facts) return;
+    context.facts = std::make_shared<NodeFacts>(std::move(facts));
+    ++facts_version;
+    size_responder();
+    prober.pair_ports();
+  }
+};
+
+MeshNode::MeshNode(Transport& transport, Control& control, const HeartbeatSettings& settings,
+                   std::uint64_t seed)
+    : parts_(new Parts{.context = {.transport = transport,
+                                   .control = control,
+                                   .settings = settings,
+                                   .random = std::minstd_rand(seed)}}) {}
+
+MeshNode::~MeshNode() = default;
+
+void MeshNode::set_settings(const HeartbeatSettings& settings, Instant now) {
+  parts_->at(now, [&] {
+    parts_->prober.apply_settings(std::exchange(parts_->context.settings, settings));
+    parts_->size_responder();
+  });
+}
+
+void MeshNode::set_members(std::shared_ptr<const MemberList> members, const std::string& self, Instant now) {
+  parts_->at(now, [&] {
+    parts_->context.self = self;
+    parts_->prober.set_members(std::move(members));
+  });
+}
+
+void MeshNode::set_ports(const NodeSnapshot& snapshot, std::span<const PortStanding> standings, Instant now) {
+  parts_->at(now, [&] { parts_->take_ports(snapshot, standings); });
+}
+
+void MeshNode::handle(const TransportEvent& event, Instant now) {
+  parts_->at(now, [&] {
+    if (Responder::owns(std::visit([](const auto& any) { return any.id; }, event))) {
+      parts_->responder.handle(event);
+    } else {
+      parts_->prober.handle(event);
+    }
+  });
+}
+
+void MeshNode::handle(const ControlEvent& event, Instant now) {
+  parts_->at(now, [&] { parts_->take(event); });
+}
+
+void MeshNode::tick(Instant now) {
+  parts_->at(now, [&] {
+    parts_->prober.tick();
+    parts_->hang_up_on_idle_callers();
+  });
+}
+
+Instant MeshNode::next_deadline() const { return parts_->deadline; }
+
+bool MeshNode::take_news() { return std::exchange(parts_->context.news, false); }
+
+MeshView MeshNode::view(Instant now) {
+  MeshView view{.enabled = true, .self = parts_->context.self};
+  parts_->at(now, [&] { parts_->prober.fill(view); });
+  for (const auto& port : parts_->context.ports) view.ports.push_back(port->view);
+  view.queue_pairs = parts_->context.links.size() + parts_->responder.queue_pairs();
+  view.connections += parts_->callers.size();
+  return view;
+}
+
+void MeshNode::leave() {
+  for (const auto& [session, caller] : parts_->callers) parts_->context.control.send(session, Goodbye{});
+  parts_->prober.leave();
+  for (const auto& [session, caller] : std::exchange(parts_->callers, {})) {
+    parts_->context.control.close(session);
+    parts_->responder.forget(session);
+  }
+}
+
+}  // namespace rdmawatch

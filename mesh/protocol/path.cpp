@@ -1,0 +1,342 @@
+#include "mesh/protocol/path.h"
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+namespace rdmawatch {
+namespace {
+
+constexpr Duration kFullSizeEvery = 4s;
+constexpr Duration kSlowestRetry = 30s;
+// Between rounds that news elsewhere sets off.
+constexpr Duration kRetestSpacing = 1s;
+constexpr int kFewestTrials = 2;
+
+auto addressing_of(const PortFacts& port) {
+  return std::tie(port.active, port.lid, port.gid, port.gid_index, port.pkeys, port.netdev_mtu);
+}
+
+}  // namespace
+
+Path::Path(MeshContext& context, std::shared_ptr<LocalPort> port, PortFacts remote, bool cross_rail)
+    : context_(context),
+      port_(std::move(port)),
+      local_(port_->view.facts),
+      remote_(std::move(remote)),
+      cross_rail_(cross_rail),
+      flow_label_(context.new_flow_label()),
+      round_due_(context.now) {}
+
+void Path::update_ends(const PortFacts& remote, bool optional) {
+  const PortFacts& local = port_->view.facts;
+  const bool readdressed =
+      addressing_of(local) != addressing_of(local_) || addressing_of(remote) != addressing_of(remote_);
+  const bool was_active = ends_active();
+  if (remote.active != remote_.active) remote_changed_ = context_.now;
+  local_ = local;
+  remote_ = remote;
+  optional_ = optional;
+  if (!readdressed) return;
+  if (ends_active()) return reconnect();
+  if (was_active) context_.note_trouble();
+  drop({});
+}
+
+void Path::advance(PeerAccess& peer) {
+  if (standing_) watch_standing();
+  if (!round_.empty()) watch_round(peer);
+  if (standing_) {
+    if (!check_) return;
+    const bool was_testing = check_->testing();
+    if (!check_->advance(standing_->plan(), seen_.last, peer.answering && peer.trials_free > 0)) {
+      check_.reset();
+    } else if (check_->testing() && !was_testing) {
+      --peer.trials_free;
+    }
+    return;
+  }
+  if (!round_.empty() || !peer.answering || !ends_active()) return;
+  if (port_->recovered > round_started_) retest();
+  if (context_.now >= round_due_) start_round(peer);
+}
+
+void Path::beat() {
+  if (!standing_ || beat_in_flight_ || standing_->outcome() != Link::Outcome::Passed) return;
+  const bool full_size = context_.now >= next_full_size_ && !(check_ && check_->size() == BeatSize::Full);
+  if (full_size) next_full_size_ = context_.now + kFullSizeEvery;
+  beat_in_flight_ = true;
+  ++beats_sent_;
+  standing_->beat(full_size ? BeatSize::Full : BeatSize::Small);
+}
+
+void Path::explore() {
+  if (standing_ && roce() && !check_) {
+    check_ = std::make_unique<DefectCheck>(context_, context_.new_flow_label(), BeatSize::Small);
+  }
+}
+
+void Path::retest() {
+  if (seen_.state != PathState::Failed || !round_.empty() || round_kind_ != RoundKind::Retry) return;
+  plan_round(RoundKind::Confirm, round_started_ + kRetestSpacing);
+}
+
+void Path::reconnect() {
+  standing_.reset();
+  round_.clear();
+  check_.reset();
+  beat_in_flight_ = false;
+  suspect_ = false;
+  inconclusive_rounds_ = 0;
+  plan_round(seen_.state == PathState::Failed ? RoundKind::Confirm : RoundKind::Connect, context_.now);
+}
+
+void Path::drop(std::string note) {
+  if (seen_.state != PathState::Unknown) context_.news = true;
+  seen_ = {};
+  note_ = std::move(note);
+  meter_.forget_recent();
+  reconnect();
+}
+
+void Path::lose_contact() {
+  if (!standing_) drop({});
+}
+
+void Path::watch_standing() {
+  standing_->check_deadline();
+  switch (standing_->outcome()) {
+    case Link::Outcome::Pending: return;
+    case Link::Outcome::Passed:
+      if (!std::exchange(beat_in_flight_, false)) return;
+      seen_.last = standing_->posted();
+      full_size_passed_ = full_size_passed_ || standing_->size() == BeatSize::Full;
+      if (const auto rtt = standing_->rtt()) meter_.add(*rtt);
+      return;
+    case Link::Outcome::Failed:
+      ++beats_failed_;
+      suspect(*standing_);
+      break;
+    case Link::Outcome::Inconclusive: plan_round(RoundKind::Connect, seen_.since + kRetestSpacing); break;
+  }
+  standing_.reset();
+  beat_in_flight_ = false;
+}
+
+void Path::suspect(const Link& failed) {
+  suspect_ = true;
+  suspected_ = failed.posted();
+  plan_round(RoundKind::Confirm, context_.now);
+  if (counts()) context_.note_trouble();
+  // If the round finds the path up, this kind of beat may be what fails.
+  const bool full_size = failed.size() == BeatSize::Full;
+  if (check_ && check_->confirmed() && !check_->testing() && !full_size) return;
+  check_.reset();
+  if (full_size || roce()) check_ = std::make_unique<DefectCheck>(context_, flow_label_, failed.size());
+}
+
+void Path::plan_round(RoundKind kind, Instant due) {
+  round_kind_ = kind;
+  round_due_ = due;
+}
+
+// One bad route among many must not read as a dead path or a dead port, so on RoCE a failure takes many flow
+// labels: eight on one path, or sixteen among all the paths of a port that has gone quiet.
+int Path::labels_wanted() const {
+  if (!roce() || !counts()) return kFewestTrials;
+  if (port_->view.tally.last_completed > suspected_) return kLabelsForPath;
+  const int peers = static_cast<int>(std::max<std::size_t>(context_.answering_peers, 1));
+  return std::clamp((2 * kLabelsForPath + peers - 1) / peers, kFewestTrials, kLabelsForPath);
+}
+
+void Path::start_round(PeerAccess& peer) {
+  std::vector<const PortFacts*> others;
+  std::size_t labels = 1;
+  if (round_kind_ == RoundKind::Confirm) {
+    for (const PortFacts* other : peer.unclaimed) {
+      const bool room = others.size() + kFewestTrials < kMaxTrialsPerPeer;
+      if (!worked_ && !cross_rail_ && room && other->id != remote_.id && could_connect(local_, *other)) {
+        others.push_back(other);
+      }
+    }
+    if (peer.trials_free < others.size() + kFewestTrials) return;
+    const int missing = labels_wanted() - (seen_.state == PathState::Failed ? labels_failed_ : 0);
+    labels = std::min(static_cast<std::size_t>(std::max(missing, kFewestTrials)),
+                      peer.trials_free - others.size());
+  } else if (peer.trials_free == 0) {
+    return;
+  }
+  round_started_ = context_.now;
+  for (std::size_t index = 0; index < labels; ++index) {
+    const bool same_label = index == 0 && seen_.state != PathState::Failed;
+    const std::uint32_t label = same_label ? flow_label_ : context_.new_flow_label();
+    round_.push_back(std::make_unique<Link>(context_, plan_link(peer.session, remote_, label)));
+  }
+  for (const PortFacts* other : others) {
+    round_.push_back(std::make_unique<Link>(context_, plan_link(peer.session, *other, flow_label_)));
+  }
+  peer.trials_free -= round_.size();
+  beats_sent_ += labels;
+}
+
+void Path::watch_round(const PeerAccess& peer) {
+  bool pending = false;
+  for (std::unique_ptr<Link>& trial : round_) {
+    trial->check_deadline();
+    if (trial->outcome() == Link::Outcome::Passed) return come_up(std::move(trial), peer);
+    pending = pending || trial->outcome() == Link::Outcome::Pending;
+  }
+  if (pending) return;
+
+  const std::vector<std::unique_ptr<Link>> trials = std::exchange(round_, {});
+  const Link* failed = nullptr;
+  const Link* inconclusive = nullptr;
+  int labels = 0;
+  for (const std::unique_ptr<Link>& trial : trials) {
+    if (trial->outcome() == Link::Outcome::Inconclusive) {
+      inconclusive = trial.get();
+    } else if (trial->plan().peer_port == remote_.id) {
+      ++labels;
+      if (failed == nullptr || trial->arrived()) failed = trial.get();
+    }
+  }
+  beats_failed_ += static_cast<std::uint64_t>(labels);
+  if (failed != nullptr && (inconclusive == nullptr || (worked_ && labels >= kFewestTrials))) {
+    inconclusive_rounds_ = 0;
+    return round_kind_ == RoundKind::Connect ? suspect(*failed) : record_failure(*failed, labels);
+  }
+  if (round_kind_ == RoundKind::Retry && ++inconclusive_rounds_ < 2) return plan_retry();
+
+  const RoundKind kind = round_kind_ == RoundKind::Confirm ? RoundKind::Confirm : RoundKind::Connect;
+  const int attempts = inconclusive_rounds_ + 1;
+  drop(inconclusive != nullptr ? inconclusive->note() : "");
+  inconclusive_rounds_ = attempts;
+  // A round that has to be repeated may have cost ACK timeouts.
+  const Instant again = context_.now + std::min<Duration>(attempts * 500ms, kRetrySpacing);
+  plan_round(attempts < 3 ? kind : RoundKind::Connect, again);
+}
+
+void Path::come_up(std::unique_ptr<Link> link, const PeerAccess& peer) {
+  round_.clear();
+  if (link->plan().peer_port != remote_.id) {
+    const auto found = std::find_if(peer.unclaimed.begin(), peer.unclaimed.end(), [&](const PortFacts* port) {
+      return port->id == link->plan().peer_port;
+    });
+    // Another of our ports got there first, so try again without it.
+    if (found == peer.unclaimed.end()) return plan_round(RoundKind::Confirm, context_.now);
+    remote_ = **found;
+    moved_ = true;
+    check_.reset();
+  }
+  if (seen_.state != PathState::Up) {
+    if (seen_.state == PathState::Failed || !port_->reaches_peer) port_->note_recovery(context_.now);
+    if (seen_.state == PathState::Failed && worked_) context_.note_trouble();
+    port_->reaches_peer = true;
+    context_.news = true;
+    seen_ = {.state = PathState::Up, .since = context_.now};
+    next_full_size_ = context_.now;
+    full_size_passed_ = false;
+  }
+  seen_.last = std::max(seen_.since, link->posted());
+  standing_ = std::move(link);
+  standing_->keep();
+  flow_label_ = standing_->plan().flow_label;
+  mtu_ = standing_->mtu();
+  peer_mtu_ = standing_->peer_mtu();
+  if (const auto rtt = standing_->rtt()) meter_.add(*rtt);
+  worked_ = true;
+  suspect_ = false;
+  inconclusive_rounds_ = 0;
+  note_.clear();
+}
+
+void Path::record_failure(const Link& failed, int labels) {
+  if (seen_.state != PathState::Failed) {
+    seen_ = {.state = PathState::Failed, .since = round_started_, .last = round_started_};
+    cause_ = failed.cause();
+    labels_failed_ = 0;
+    suspect_ = false;
+    check_.reset();
+    note_.clear();
+    meter_.forget_recent();
+  }
+  labels_failed_ = std::min(labels_failed_ + labels, 1000);
+  if (failed.cause() == FailureCause::NoAcknowledgement) {
+    cause_ = failed.cause();
+    seen_.arrived = failed.arrived();
+  }
+  if (round_kind_ == RoundKind::Retry) {
+    // A single trial is too little, so it counts once the next has failed too.
+    if (const auto earlier = std::exchange(failed_retry_, round_started_)) seen_.last = *earlier;
+    return plan_retry();
+  }
+  seen_.last = round_started_;
+  failed_retry_.reset();
+  if (counts()) context_.note_trouble();
+  const bool explained = port_->view.facts.fault != PortFault::None || remote_.fault != PortFault::None ||
+                         cause_ != FailureCause::NoAcknowledgement;
+  if (labels_failed_ < labels_wanted() && !explained) return plan_round(RoundKind::Confirm, context_.now);
+  plan_retry();
+}
+
+void Path::plan_retry() {
+  const Duration age = counts() ? context_.now - seen_.since : Duration::max();
+  const bool still_booked = retry_booked_ > context_.now && retry_booked_ < port_->next_retry;
+  if (!still_booked) {
+    retry_booked_ = port_->book_retry(round_started_ + std::clamp(age / 20, kRetrySpacing, kSlowestRetry));
+  }
+  plan_round(RoundKind::Retry, retry_booked_);
+}
+
+LinkPlan Path::plan_link(SessionId session, const PortFacts& remote, std::uint32_t label) const {
+  return {.session = session,
+          .port = port_,
+          .peer_port = remote.id,
+          .pkey = shared_pkey(local_.pkeys, remote.pkeys),
+          .flow_label = label};
+}
+
+bool Path::busy() const {
+  if (standing_) return check_ && (check_->testing() || !check_->confirmed());
+  return ends_active() && (!round_.empty() || round_kind_ != RoundKind::Retry);
+}
+
+bool Path::settled() const {
+  if (standing_) return check_ ? check_->confirmed() : full_size_passed_;
+  return !ends_active() || round_kind_ == RoundKind::Retry || inconclusive_rounds_ > 0;
+}
+
+std::optional<Instant> Path::remote_down_since() const {
+  if (remote_.active || !worked_) return std::nullopt;
+  return remote_changed_;
+}
+
+PathView Path::view(const std::string& peer) const {
+  PathView view{
+      .port_id = local_.id,
+      .device = local_.device,
+      .port = local_.port,
+      .peer = peer,
+      .peer_port_id = remote_.id,
+      .peer_device = remote_.device,
+      .peer_port = remote_.port,
+      .seen = seen_,
+      .note = note_,
+      .testing = !standing_ && ends_active() && seen_.state != PathState::Failed && inconclusive_rounds_ < 2,
+      .worked = worked_,
+      .cross_rail = cross_rail_,
+      .cause = cause_,
+      .labels_failed = labels_failed_,
+      .flow_label = flow_label_,
+      .defect = check_ ? check_->defect() : std::nullopt,
+      .mtu = mtu_,
+      .peer_mtu = peer_mtu_,
+      .quality = meter_.quality(),
+      .beats_sent = beats_sent_,
+      .beats_failed = beats_failed_,
+      .peer_port_down_since = remote_down_since()};
+  if (!ends_active()) view.note = local_.active ? "the peer's port is not active" : "the port is not active";
+  return view;
+}
+
+}  // namespace rdmawatch

@@ -1,0 +1,118 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "mesh/protocol/defect_check.h"
+#include "mesh/protocol/link.h"
+#include "mesh/protocol/pairing.h"
+#include "mesh/protocol/quality_meter.h"
+
+namespace rdmawatch {
+
+// What a path needs to know of its peer at this moment.
+struct PeerAccess {
+  SessionId session = 0;
+  bool answering = false;
+  std::size_t trials_free = 0;
+  std::vector<const PortFacts*> unclaimed;  // its active ports that none of ours has reached
+};
+
+// From one of our ports to one of a peer's. A standing link beats while it is up. When a beat fails, a round
+// of trials on fresh queue pairs decides; a failed path is then retried at the port's slow pace.
+class Path {
+ public:
+  Path(MeshContext& context, std::shared_ptr<LocalPort> port, PortFacts remote, bool cross_rail);
+
+  // Takes the ends' present facts, and reconnects if an address changed.
+  void update_ends(const PortFacts& remote, bool optional);
+  void advance(PeerAccess& peer);
+  void beat();
+  // Tries a new flow label, and so another route.
+  void explore();
+  // The peer has seen something work since this path last failed.
+  void retest();
+  void reconnect();
+  // Nothing can be known of the path any more.
+  void drop(std::string note);
+  // Without the peer's answers no failure counts, though acknowledged beats still do.
+  void lose_contact();
+
+  [[nodiscard]] PortPair pair() const { return {port_->view.facts.id, remote_.id, optional_}; }
+  [[nodiscard]] LocalPort& port() const { return *port_; }
+  [[nodiscard]] const PortFacts& remote() const { return remote_; }
+  [[nodiscard]] const Observation& seen() const { return seen_; }
+  [[nodiscard]] bool worked() const { return worked_; }
+  [[nodiscard]] bool moved() const { return moved_; }  // away from the first guess
+  [[nodiscard]] bool cross_rail() const { return cross_rail_; }
+  [[nodiscard]] bool counts() const { return worked_ || !optional_; }
+  [[nodiscard]] bool failing() const { return counts() && (suspect_ || seen_.state == PathState::Failed); }
+  [[nodiscard]] bool defective() const { return check_ && check_->confirmed(); }
+  // Tests are running or waiting to, so advance() is due soon.
+  [[nodiscard]] bool busy() const;
+  // Both sizes of beat have had their verdict.
+  [[nodiscard]] bool settled() const;
+  [[nodiscard]] std::size_t trials() const { return round_.size() + (check_ && check_->testing() ? 1 : 0); }
+  // When the peer's port was seen to go down, if it is down and this path has worked.
+  [[nodiscard]] std::optional<Instant> remote_down_since() const;
+  [[nodiscard]] PathView view(const std::string& peer) const;
+
+ private:
+  enum class RoundKind : std::uint8_t { Connect, Confirm, Retry };
+
+  void watch_standing();
+  void suspect(const Link& failed);
+  void plan_round(RoundKind kind, Instant due);
+  void start_round(PeerAccess& peer);
+  void watch_round(const PeerAccess& peer);
+  void come_up(std::unique_ptr<Link> link, const PeerAccess& peer);
+  void record_failure(const Link& failed, int labels);
+  void plan_retry();
+  [[nodiscard]] LinkPlan plan_link(SessionId session, const PortFacts& remote, std::uint32_t label) const;
+  [[nodiscard]] int labels_wanted() const;
+  [[nodiscard]] bool roce() const { return remote_.link_layer == LinkLayer::Ethernet; }
+  [[nodiscard]] bool ends_active() const { return local_.active && remote_.active; }
+
+  MeshContext& context_;
+  std::shared_ptr<LocalPort> port_;
+  PortFacts local_;
+  PortFacts remote_;
+  bool cross_rail_;
+  bool optional_ = false;
+  bool worked_ = false;
+  bool moved_ = false;
+  bool suspect_ = false;  // a beat failed, and no round has decided yet
+
+  std::unique_ptr<Link> standing_;
+  bool beat_in_flight_ = false;
+  bool full_size_passed_ = false;
+  Instant next_full_size_;
+  std::uint32_t flow_label_;
+  std::unique_ptr<DefectCheck> check_;
+
+  std::vector<std::unique_ptr<Link>> round_;
+  RoundKind round_kind_ = RoundKind::Connect;
+  Instant round_due_;
+  Instant round_started_;
+  Instant suspected_;
+  Instant retry_booked_;
+  std::optional<Instant> failed_retry_;
+  int inconclusive_rounds_ = 0;
+
+  Observation seen_;
+  std::string note_;
+  FailureCause cause_ = FailureCause::NoAcknowledgement;
+  int labels_failed_ = 0;
+  Instant remote_changed_;
+  QualityMeter meter_;
+  std::uint32_t mtu_ = 0;
+  std::uint32_t peer_mtu_ = 0;
+  std::uint64_t beats_sent_ = 0;
+  std::uint64_t beats_failed_ = 0;
+};
+
+}  // namespace rdmawatch

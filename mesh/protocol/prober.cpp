@@ -1,0 +1,333 @@
+#include "mesh/protocol/prober.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "model/text.h"
+
+namespace rdmawatch {
+namespace {
+
+constexpr Duration kChoiceSpacing = 100ms;
+constexpr Duration kReviewEvery = 500ms;
+constexpr Duration kAbsenceCheckEvery = 2s;
+constexpr Duration kLongestVisit = 30s;
+// A visit that fails costs up to 40 ACK timeouts, so the port then sits out the sweep for a while.
+constexpr Duration kRestAfterFailedVisit = 5min;
+// Members beyond the neighbours that are kept because a path to them fails.
+constexpr std::size_t kMostVisitorsKept = 4;
+
+bool in_trouble(const Path& path) { return path.failing() || path.defective(); }
+
+// A visitor's working paths come and go with the sweep, and would make series without end.
+bool worth_showing(const Peer& peer, const Path& path) {
+  if (peer.role() == PeerRole::Neighbour) return path.counts();
+  return path.counts() && (path.seen().state == PathState::Failed || path.defective());
+}
+
+}  // namespace
+
+void Prober::set_members(std::shared_ptr<const MemberList> members) {
+  members_ = std::move(members);
+  rebuild_ring();
+}
+
+void Prober::rebuild_ring() {
+  const Ring earlier =
+      std::exchange(ring_, Ring(members_, context_.self, context_.settings.neighbours, context_.random()));
+  ring_.keep_coverage_of(earlier);
+  std::erase_if(peers_, [this](const auto& peer) {
+    const auto index = ring_.find(peer->member().name);
+    return !index || ring_.at(*index) != peer->member();
+  });
+  next_sweep_ = context_.now + context_.settings.sweep_interval;
+  choose_neighbours();
+}
+
+void Prober::apply_settings(const HeartbeatSettings& earlier) {
+  const HeartbeatSettings& settings = context_.settings;
+  if (settings.neighbours != earlier.neighbours || settings.sweep_interval != earlier.sweep_interval) {
+    rebuild_ring();
+  }
+  if (settings.cross_rail != earlier.cross_rail) pair_ports();
+  const bool rerouted =
+      settings.traffic_class != earlier.traffic_class || settings.service_level != earlier.service_level;
+  for (const auto& peer : peers_) peer->apply_settings(rerouted);
+}
+
+void Prober::pair_ports() {
+  for (const auto& peer : peers_) peer->pair_ports();
+}
+
+void Prober::choose_neighbours() {
+  context_.peers_changed = false;
+  next_choice_ = context_.now + kChoiceSpacing;
+  Ring::Choice choice = ring_.choose([this](std::size_t index) {
+    const Peer* peer = named(ring_.at(index).name);
+    if (peer == nullptr || peer->state() == PeerState::Connecting) return Presence::Untried;
+    if (peer->state() == PeerState::Answering) return Presence::Present;
+    return peer->view().ever_answered ? Presence::Lost : Presence::Absent;
+  });
+  vacancies_ = choice.vacancies;
+  std::erase_if(peers_, [&](const auto& peer) {
+    const std::size_t index = ring_.find(peer->member().name).value_or(0);
+    if (std::find(choice.members.begin(), choice.members.end(), index) != choice.members.end()) return false;
+    if (vacancies_ > 0 && peer->state() == PeerState::Answering) {
+      --vacancies_;
+      choice.members.push_back(index);
+      return false;
+    }
+    if (peer->role() != PeerRole::Neighbour) return false;
+    context_.news = true;
+    return true;
+  });
+  for (const std::size_t index : choice.members) {
+    if (Peer* peer = named(ring_.at(index).name)) {
+      peer->set_role(PeerRole::Neighbour);
+    } else {
+      add(ring_.at(index), PeerRole::Neighbour);
+    }
+  }
+}
+
+Peer& Prober::add(const Member& member, PeerRole role) {
+  const auto place = std::partition_point(peers_.begin(), peers_.end(), [&member](const auto& peer) {
+    return natural_less(peer->member().name, member.name);
+  });
+  Peer& peer = **peers_.insert(place, std::make_unique<Peer>(context_, member, role));
+  peer.advance();
+  return peer;
+}
+
+void Prober::handle(const TransportEvent& event) {
+  const auto link = context_.links.find(std::visit([](const auto& any) { return any.id; }, event));
+  if (link == context_.links.end()) return;
+  Peer* peer = on_session(link->second->plan().session);
+  link->second->handle(event);
+  if (peer != nullptr) peer->advance();
+}
+
+bool Prober::handle(SessionId session, const Message& message) {
+  Peer* peer = on_session(session);
+  if (peer == nullptr) return false;
+  std::visit(
+      [&]<typename Kind>(const Kind& body) {
+        if constexpr (std::is_same_v<Kind, Pong>) {
+          peer->handle(body);
+        } else if constexpr (std::is_same_v<Kind, Goodbye>) {
+          peer->closed(PeerState::Departed, "it said goodbye");
+        } else if constexpr (requires { body.link; }) {
+          const auto link = context_.links.find(body.link);
+          if (link != context_.links.end() && link->second->plan().session == session) {
+            link->second->handle(message);
+          }
+        }
+      },
+      message);
+  peer->advance();
+  return true;
+}
+
+void Prober::handle(const SessionOpened& opened) {
+  if (!opened.inbound) {
+    if (Peer* peer = on_session(opened.id)) peer->opened();
+    return;
+  }
+  if (Peer* peer = named(opened.peer)) return peer->heard_from();
+  const auto index = ring_.find(opened.peer);
+  if (!index) return;
+  if (ring_.forget_absence(*index)) {
+    context_.peers_changed = true;
+  } else if (vacancies_ > count(PeerRole::Guest)) {
+    add(ring_.at(*index), PeerRole::Guest);
+  }
+}
+
+void Prober::handle(const SessionClosed& closed) {
+  Peer* peer = on_session(closed.id);
+  if (peer == nullptr) return;
+  const bool is_self = closed.cause == CloseCause::Self;
+  const std::string name = peer->member().name;
+  peer->closed(closed.cause == CloseCause::Unreachable ? PeerState::Silent : PeerState::Refused,
+               closed.detail);
+  if (!is_self) return;
+  // The list names this node in a way that it could not have known, or twice.
+  if (!std::any_of(members_->begin(), members_->end(),
+                   [this](const Member& member) { return member.name == context_.self; })) {
+    context_.self = name;
+    return rebuild_ring();
+  }
+  auto others = std::make_shared<MemberList>(*members_);
+  std::erase_if(*others, [&name](const Member& member) { return member.name == name; });
+  set_members(std::move(others));
+}
+
+void Prober::test_now(const std::string& name) {
+  if (Peer* peer = named(name)) return peer->test_now();
+  const auto index = ring_.find(name);
+  if (index && count(PeerRole::Guest) < kMostVisitorsKept) add(ring_.at(*index), PeerRole::Guest);
+}
+
+void Prober::heard_goodbye(const std::string& name) {
+  // Our own session with it may have broken before the same word got through there.
+  Peer* peer = named(name);
+  if (peer != nullptr && peer->state() == PeerState::Silent)
+    peer->closed(PeerState::Departed, "it said goodbye");
+}
+
+void Prober::forgive_pause() {
+  for (const auto& [id, link] : context_.links) link->forgive_pause();
+  for (const auto& peer : peers_) peer->forgive_pause();
+}
+
+void Prober::tick() {
+  const bool review = context_.now >= next_review_;
+  for (const auto& peer : peers_) {
+    if (review || context_.now >= peer->next_deadline()) peer->advance();
+  }
+  if (review) {
+    next_review_ = context_.now + kReviewEvery;
+    if (context_.now >= next_absence_check_) {
+      next_absence_check_ = context_.now + kAbsenceCheckEvery;
+      if (ring_.forget_oldest_absence()) context_.peers_changed = true;
+    }
+    sweep();
+  }
+  if (context_.peers_changed && (review || context_.now >= next_choice_)) choose_neighbours();
+  if (review) {
+    take_stock();
+    review_visits();
+  }
+}
+
+void Prober::sweep() {
+  const Duration interval = context_.settings.sweep_interval;
+  if (interval == Duration::zero() || ring_.size() == 0 || context_.now < next_sweep_) return;
+  if (count(PeerRole::Swept) > kMostVisitorsKept) return;
+  next_sweep_ = context_.now + interval;
+  const Member& member = ring_.at(ring_.next_on_sweep());
+  if (Peer* peer = named(member.name)) return peer->explore();
+  add(member, PeerRole::Swept);
+}
+
+void Prober::take_stock() {
+  bool trouble = context_.now < context_.hurry_until;
+  for (const auto& port : context_.ports) {
+    port->reaches_peer = false;
+    trouble = trouble || (port->view.left_out.empty() && !port->view.facts.active);
+  }
+  for (const auto& peer : peers_) {
+    bool tested = false;
+    for (const auto& path : peer->paths()) {
+      trouble = trouble || path->failing();
+      tested = tested || path->seen().state != PathState::Unknown;
+      if (path->seen().state == PathState::Up) path->port().reaches_peer = true;
+    }
+    if (tested && peer->take_first_test()) ring_.mark_covered(ring_.find(peer->member().name).value_or(0));
+  }
+  context_.wants_reach = trouble;
+}
+
+// A visit ends once every path has its verdict. A member that fails stays, as far as there is room.
+void Prober::review_visits() {
+  std::vector<Peer*> visitors;
+  for (const auto& peer : peers_) {
+    if (peer->role() != PeerRole::Neighbour) visitors.push_back(peer.get());
+  }
+  std::stable_sort(visitors.begin(), visitors.end(), [](const Peer* left, const Peer* right) {
+    return left->role_since() < right->role_since();
+  });
+  std::size_t kept = 0;
+  for (Peer* peer : visitors) {
+    const auto& paths = peer->paths();
+    const bool answering = peer->state() == PeerState::Answering;
+    const bool settled =
+        std::all_of(paths.begin(), paths.end(), [](const auto& path) { return path->settled(); });
+    const bool overdue = context_.now - peer->role_since() >= kLongestVisit;
+    if (peer->state() == PeerState::Connecting || (answering && !settled && !overdue)) continue;
+    std::size_t failures = 0;
+    for (const auto& path : paths) {
+      if (in_trouble(*path)) ++failures;
+      const bool cost_timeouts = path->seen().state == PathState::Failed || path->defective();
+      if (cost_timeouts && !overdue) path->port().next_visit = context_.now + kRestAfterFailedVisit;
+    }
+    if (answering && failures > 0) {
+      if (++kept <= kMostVisitorsKept) continue;
+      failures_not_kept_ += failures;
+    }
+    // A guest that asks again would only be dialled again.
+    if (answering && failures == 0 && peer->role() == PeerRole::Guest && !overdue) continue;
+    std::erase_if(peers_, [peer](const auto& held) { return held.get() == peer; });
+  }
+}
+
+void Prober::leave() {
+  for (const auto& peer : peers_) peer->say_goodbye();
+  set_members(std::make_shared<MemberList>());
+}
+
+Instant Prober::next_deadline() const {
+  Instant deadline = context_.peers_changed ? std::min(next_choice_, next_review_) : next_review_;
+  for (const auto& peer : peers_) deadline = std::min(deadline, peer->next_deadline());
+  return deadline;
+}
+
+std::vector<ReachReport> Prober::reach() const {
+  std::vector<ReachReport> reports;
+  for (const auto& peer : peers_) {
+    for (const auto& path : peer->paths()) {
+      Observation seen = path->seen();
+      if (const auto down = path->remote_down_since()) seen = {PathState::Failed, *down, *down};
+      const bool asked_for = peer->role() == PeerRole::Guest && path->counts();
+      if (seen.state == PathState::Unknown || !(asked_for || worth_showing(*peer, *path))) continue;
+      reports.push_back({path->pair().ours, peer->member().name, path->remote().id, seen.state,
+                         context_.now - seen.since, context_.now - seen.last, seen.arrived});
+    }
+  }
+  return reports;
+}
+
+void Prober::fill(MeshView& view) {
+  // So that the tallies cover the beats that are timing out just now.
+  for (const auto& [id, link] : context_.links) link->charge_if_overdue();
+  view.paths.reserve(context_.links.size());
+  for (const auto& peer : peers_) {
+    const std::size_t before = view.paths.size();
+    for (const auto& path : peer->paths()) {
+      if (!worth_showing(*peer, *path)) continue;
+      view.paths.push_back(path->view(peer->member().name));
+      if (peer->state() != PeerState::Answering && path->seen().state == PathState::Unknown) {
+        view.paths.back().testing = false;
+        view.paths.back().note = "the peer does not answer over TCP";
+      }
+    }
+    if (peer->session()) ++view.connections;
+    const bool scouted = !peer->view().ever_answered && !ring_.is_planned(peer->member().name);
+    if ((peer->role() == PeerRole::Neighbour && !scouted) || view.paths.size() > before) {
+      view.peers.push_back(peer->view());
+      for (const auto& path : peer->paths()) view.peers.back().reached |= path->seen().state == PathState::Up;
+    }
+  }
+  view.members = ring_.size();
+  view.members_covered = ring_.covered();
+  view.failures_not_kept = failures_not_kept_;
+}
+
+Peer* Prober::named(const std::string& name) const {
+  const auto found = std::find_if(peers_.begin(), peers_.end(),
+                                  [&name](const auto& peer) { return peer->member().name == name; });
+  return found == peers_.end() ? nullptr : found->get();
+}
+
+Peer* Prober::on_session(SessionId session) const {
+  const auto found = std::find_if(peers_.begin(), peers_.end(),
+                                  [session](const auto& peer) { return peer->session() == session; });
+  return found == peers_.end() ? nullptr : found->get();
+}
+
+std::size_t Prober::count(PeerRole role) const {
+  return static_cast<std::size_t>(
+      std::count_if(peers_.begin(), peers_.end(), [role](const auto& peer) { return peer->role() == role; }));
+}
+
+}  // namespace rdmawatch

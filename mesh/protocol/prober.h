@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "mesh/protocol/peer.h"
+#include "mesh/protocol/ring.h"
+
+namespace rdmawatch {
+
+// The asking half of a node: keeps the peers that the ring chooses, and visits the other members in turn.
+class Prober {
+ public:
+  explicit Prober(MeshContext& context) : context_(context) {}
+
+  void set_members(std::shared_ptr<const MemberList> members);
+  void apply_settings(const HeartbeatSettings& earlier);
+  void pair_ports();
+
+  void handle(const TransportEvent& event);
+  // False if the session is not one that we dialled.
+  bool handle(SessionId session, const Message& message);
+  void handle(const SessionOpened& opened);
+  void handle(const SessionClosed& closed);
+  void test_now(const std::string& name);
+  void heard_goodbye(const std::string& name);
+  void forgive_pause();
+  void tick();
+  void leave();
+
+  [[nodiscard]] Instant next_deadline() const;
+  [[nodiscard]] std::vector<ReachReport> reach() const;
+  void fill(MeshView& view);
+
+ private:
+  void rebuild_ring();
+  void choose_neighbours();
+  void sweep();
+  void review_visits();
+  void take_stock();
+  Peer& add(const Member& member, PeerRole role);
+  [[nodiscard]] Peer* named(const std::string& name) const;
+  [[nodiscard]] Peer* on_session(SessionId session) const;
+  [[nodiscard]] std::size_t count(PeerRole role) const;
+
+  MeshContext& context_;
+  std::shared_ptr<const MemberList> members_ = std::make_shared<MemberList>();
+  Ring ring_;
+  std::vector<std::unique_ptr<Peer>> peers_;
+  std::size_t vacancies_ = 0;
+  Instant next_choice_;
+  Instant next_review_;
+  Instant next_absence_check_;
+  Instant next_sweep_;
+  std::uint64_t failures_not_kept_ = 0;
+};
+
+}  // namespace rdmawatch

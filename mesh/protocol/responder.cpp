@@ -1,0 +1,91 @@
+#include "mesh/protocol/responder.h"
+
+#include <iterator>
+#include <limits>
+
+namespace rdmawatch {
+namespace {
+
+// Two standing links for each of 64 ports, and a peer's trials.
+constexpr std::size_t kMostPerSession = 160;
+
+}  // namespace
+
+void Responder::handle(SessionId session, const OpenRequest& request, const NodeFacts& ports) {
+  const auto refuse = [&](RefusalReason reason, const char* detail) {
+    control_.send(session, LinkRefused{request.link, reason, detail});
+  };
+  const LinkKey key{session, request.link};
+  const PortFacts* port = find_port(ports, request.port);
+  if (by_link_.contains(key)) return;
+  if (port == nullptr) return refuse(RefusalReason::Failed, "no such port");
+  if (!port->active) return refuse(RefusalReason::PortDown, "the port is not active");
+  if (slots_.size() >= capacity_ || held_by(session) >= kMostPerSession) {
+    return refuse(RefusalReason::Busy, "too many queue pairs are open");
+  }
+  PortChoice choice{.device = port->device, .port = port->port, .gid_index = request.gid_index};
+  if (request.partition) choice.pkey = pkey_in_partition(port->pkeys, *request.partition);
+  const QueuePairId id = ++next_id_;
+  slots_.emplace(id, Slot{.key = key, .remote = request.endpoint, .route = request.route});
+  by_link_.emplace(key, id);
+  transport_.open(id, choice, QueuePairRole::Responder);
+}
+
+void Responder::handle(SessionId session, const CloseRequest& request) {
+  CloseReply reply{.link = request.link};
+  if (const auto held = by_link_.find({session, request.link}); held != by_link_.end()) {
+    reply.last_received = transport_.last_received(held->second);
+    reply.intact = slots_.at(held->second).intact;
+    release(held->second);
+  }
+  control_.send(session, reply);
+}
+
+void Responder::handle(const TransportEvent& event) {
+  const QueuePairId id = std::visit([](const auto& any) { return any.id; }, event);
+  const auto found = slots_.find(id);
+  if (found == slots_.end()) return;
+  Slot& slot = found->second;
+  const auto [session, link] = slot.key;
+  const auto refuse = [this, id, key = slot.key](RefusalReason reason, const std::string& detail) {
+    control_.send(key.first, LinkRefused{key.second, reason, detail});
+    release(id);
+  };
+  if (const auto* opened = std::get_if<QueuePairOpened>(&event)) {
+    slot.local = opened->endpoint;
+    if (slot.local.gid.is_ipv4() != slot.remote.gid.is_ipv4()) {
+      return refuse(RefusalReason::Failed, "one GID is IPv4 and the other is not");
+    }
+    transport_.connect(id, slot.remote, slot.route);
+  } else if (std::holds_alternative<QueuePairConnected>(event)) {
+    control_.send(session, OpenReply{link, slot.local});
+  } else if (const auto* failed = std::get_if<QueuePairFailed>(&event)) {
+    refuse(failed->unresolved && slot.intact ? RefusalReason::Unresolved : RefusalReason::Failed,
+           failed->error.message);
+  }
+}
+
+void Responder::forget(SessionId session) {
+  for (auto held = by_link_.lower_bound({session, 0});
+       held != by_link_.end() && held->first.first == session;) {
+    release((held++)->second);
+  }
+}
+
+void Responder::note_pause() {
+  for (auto& [id, slot] : slots_) slot.intact = false;
+}
+
+void Responder::release(QueuePairId id) {
+  transport_.close(id);
+  by_link_.erase(slots_.at(id).key);
+  slots_.erase(id);
+}
+
+std::size_t Responder::held_by(SessionId session) const {
+  return static_cast<std::size_t>(
+      std::distance(by_link_.lower_bound({session, 0}),
+                    by_link_.upper_bound({session, std::numeric_limits<std::uint64_t>::max()})));
+}
+
+}  // namespace rdmawatch
