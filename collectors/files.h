@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "model/result.h"
+
+// Small files and folders of sysfs and procfs, opened for one read.
+namespace rdmawatch {
+
+enum class Waiting : std::uint8_t { Allowed, Never };
+
+// At most a page, which is all that sysfs gives.
+Result<std::string> read_page(const std::string& path, Waiting waiting = Waiting::Allowed);
+// Trimmed and printable.
+std::optional<std::string> read_line(const std::string& path, Waiting waiting = Waiting::Allowed);
+std::optional<std::uint64_t> read_number(const std::string& path);
+
+struct FolderEntry {
+  std::string name;
+  std::uint64_t inode = 0;
+
+  bool operator==(const FolderEntry&) const = default;
+};
+
+// In the file system's order, without hidden names.
+Result<std::vector<FolderEntry>> list_folder(const std::string& path);
+// In natural order, and none when the folder cannot be read.
+std::vector<std::string> names_in(const std::string& path);
+
+bool path_exists(const std::string& path);
+// With every link followed; empty when it leads nowhere.
+std::string real_path(const std::string& path);
+// The last part of a link's target.
+std::string link_name(const std::string& path);
+std::string last_part(const std::string& path);
+
+// Whether an errno says that this process lacks descriptors or memory, which says nothing of the hardware.
+// Every such failure is passed through here, so that a ShortageWatch on the same thread learns of it.
+bool note_shortage(int code);
+
+class ShortageWatch {
+ public:
+  ShortageWatch();
+  [[nodiscard]] bool tripped() const;
+
+ private:
+  std::uint64_t before_;
+};
+
+// Sets `value` to read(), unless a shortage left holes in that: then the earlier value is nearer the truth.
+template <typename Value, typename Read>
+void renew(Value& value, const Read& read) {
+  const ShortageWatch watch;
+  Value fresh = read();
+  if (!watch.tripped()) value = std::move(fresh);
+}
+
+}  // namespace rdmawatch
