@@ -11,6 +11,7 @@ endif()
 include(GNUInstallDirs)
 include(cmake/Compiler.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/Embed.cmake)
 include(cmake/Parts.cmake)
 
 rdmawatch_part(model PkgConfig::FMT PkgConfig::JSON)
@@ -20,6 +21,7 @@ rdmawatch_part(mesh rdmawatch_config rdmawatch_asio PkgConfig::SPDLOG PkgConfig:
                PkgConfig::IBUMAD)
 rdmawatch_part(diagnosis rdmawatch_model)
 rdmawatch_part(exporters rdmawatch_model PkgConfig::SPDLOG PkgConfig::PROMETHEUS PkgConfig::SYSTEMD)
+rdmawatch_embed(rdmawatch_exporters exporters/status_page)
 rdmawatch_part(daemon rdmawatch_config rdmawatch_collectors rdmawatch_mesh rdmawatch_diagnosis
                rdmawatch_exporters PkgConfig::ZLIB PkgConfig::CRYPT)
 rdmawatch_part(cli rdmawatch_daemon)

@@ -17,6 +17,7 @@
 #define SD_JOURNAL_SUPPRESS_LOCATION
 #include <systemd/sd-journal.h>
 
+#include "exporters/report_lookup.h"
 #include "model/catalogue.h"
 #include "model/text.h"
 
@@ -29,11 +30,6 @@ struct FindingEvent {
   Severity loudness;
   std::string detail;
 };
-
-bool is_same_finding(const Finding& left, const Finding& right) {
-  return left.code == right.code && left.device == right.device && left.port == right.port &&
-         left.peer == right.peer;
-}
 
 std::string event_line(const FindingEvent& event) {
   const Finding& finding = event.finding;

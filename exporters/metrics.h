@@ -12,6 +12,7 @@ namespace rdmawatch {
 struct AlertmanagerHealth {
   std::string url;  // without credentials
   bool up = true;
+  std::string failure;  // why not
 };
 
 // All that follows from a report alone.

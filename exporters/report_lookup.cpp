@@ -18,6 +18,11 @@ std::optional<GidEntry> address_of(const PortSnapshot& port) {
   return port.gids ? best_gid(port.link_layer, *port.gids) : std::nullopt;
 }
 
+bool is_same_finding(const Finding& left, const Finding& right) {
+  return left.code == right.code && left.device == right.device && left.port == right.port &&
+         left.peer == right.peer;
+}
+
 const std::string& member_name(const Report& report) {
   return report.mesh.self.empty() ? report.node : report.mesh.self;
 }

@@ -12,6 +12,8 @@ namespace rdmawatch {
 const PortStanding* standing_of(const Report& report, const DeviceSnapshot& device, const PortSnapshot& port);
 std::optional<GidEntry> address_of(const PortSnapshot& port);
 
+bool is_same_finding(const Finding& left, const Finding& right);
+
 // This node as `culprit` spells it.
 const std::string& member_name(const Report& report);
 

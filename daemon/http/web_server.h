@@ -42,8 +42,8 @@ class WebServer {
   void serve_locally(const std::string& path, std::function<std::string(const Report&)> document);
 
  private:
-  class Listeners;
-  std::shared_ptr<Listeners> listeners_;
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
 };
 
 // What use_web_config() would say.

@@ -1,0 +1,149 @@
+#include "daemon/alertmanager_pusher.h"
+
+#include <algorithm>
+#include <map>
+#include <string>
+#include <utility>
+
+#include <fmt/format.h>
+#include <spdlog/spdlog.h>
+
+#include "daemon/alertmanager_client.h"
+#include "exporters/alert_book.h"
+#include "mesh/io/workers.h"
+
+namespace rdmawatch {
+namespace {
+
+constexpr Duration kResendInterval = AlertBook::kLifetime / 4;
+// An empty push shows a wrong address or password before an alert depends on it.
+constexpr Duration kQuietPushInterval = 5min;
+constexpr Duration kPushPatience = 10s;
+constexpr Duration kFirstPushRetry = 500ms;
+constexpr Duration kLastPushRetry = 15s;
+// The Date header has whole seconds, and is some time on its way.
+constexpr Duration kNegligibleSkew = 5s;
+
+}  // namespace
+
+// One Alertmanager. It has one push under way at most, on a thread that no other waits for.
+class PushTarget {
+ public:
+  PushTarget(EventLoop& loop, AlertmanagerUrl url, const AlertmanagerSettings& settings,
+             const AlertBook& book)
+      : url_(std::move(url)), settings_(settings), book_(book), next_push_(loop), workers_(loop) {}
+
+  void push() {
+    outdated_ = busy_;
+    if (std::exchange(busy_, true)) return;
+    next_push_.cancel();
+    std::string body =
+        book_.body({std::chrono::steady_clock::now(), std::chrono::system_clock::now()}, skew_);
+    workers_.run("push", [this, url = url_, settings = settings_, body = std::move(body)]() -> Action {
+      return [this, outcome = post_alerts(url, settings, body, kPushPatience)] { finish(outcome); };
+    });
+  }
+
+  [[nodiscard]] bool up() const { return failure_.empty(); }
+  [[nodiscard]] const std::string& failure() const { return failure_; }
+
+ private:
+  void finish(const Result<PushReceipt>& outcome) {
+    busy_ = false;
+    const Duration pause = outcome ? note_success(*outcome) : note_failure(outcome.error());
+    next_push_.set(outdated_ ? Duration::zero() : pause, [this] { push(); });
+  }
+
+  Duration note_success(const PushReceipt& receipt) {
+    if (!up()) spdlog::info("Alertmanager {} takes alerts again", url_.text);
+    failure_.clear();
+    retry_ = kFirstPushRetry;
+    // Its clock decides when an alert has ended, so the times that we send follow that clock.
+    if (receipt.skew && std::chrono::abs(*receipt.skew - skew_) > kNegligibleSkew) {
+      skew_ = std::chrono::abs(*receipt.skew) > kNegligibleSkew ? *receipt.skew : Duration::zero();
+      spdlog::info("the clock of Alertmanager {} is {} {} this node's", url_.text,
+                   format_duration(std::chrono::abs(skew_)), skew_ < 0s ? "behind" : "ahead of");
+      if (!book_.empty()) return kFirstPushRetry;
+    }
+    return book_.empty() ? kQuietPushInterval : kResendInterval;
+  }
+
+  Duration note_failure(const Error& error) {
+    if (up()) spdlog::warn("cannot push to Alertmanager {}: {}", url_.text, error.message);
+    failure_ = error.message;
+    return std::exchange(retry_, std::min(retry_ * 2, kLastPushRetry));
+  }
+
+  AlertmanagerUrl url_;
+  const AlertmanagerSettings& settings_;
+  const AlertBook& book_;
+  bool busy_ = false;
+  bool outdated_ = false;  // the alerts changed during the push that is under way
+  std::string failure_;
+  Duration retry_ = kFirstPushRetry;
+  Duration skew_{};
+  Alarm next_push_;
+  Workers workers_;
+};
+
+struct AlertmanagerPusher::State {
+  explicit State(EventLoop& event_loop) : loop(event_loop), resolution(event_loop) {}
+
+  void follow_book(bool changed) {
+    if (changed) {
+      for (auto& [url, target] : targets) target.push();
+    }
+    if (const auto due = book.next_resolution()) {
+      resolution.set(*due - std::chrono::steady_clock::now(),
+                     [this] { follow_book(book.advance(std::chrono::steady_clock::now())); });
+    }
+  }
+
+  EventLoop& loop;
+  AlertmanagerSettings settings;
+  AlertBook book;
+  std::map<std::string, PushTarget> targets;
+  Alarm resolution;
+};
+
+AlertmanagerPusher::AlertmanagerPusher(EventLoop& loop) : state_(std::make_unique<State>(loop)) {}
+AlertmanagerPusher::~AlertmanagerPusher() = default;
+
+Status AlertmanagerPusher::configure(const AlertmanagerSettings& settings) {
+  if (Status usable = check_alertmanager_settings(settings); !usable) return usable;
+  State& state = *state_;
+  state.settings = settings;
+  std::erase_if(state.targets, [&urls = settings.urls](const auto& target) {
+    return std::find(urls.begin(), urls.end(), target.first) == urls.end();
+  });
+  if (settings.urls.empty()) state.book = {};
+  for (const std::string& url : settings.urls) {
+    state.targets.try_emplace(url, state.loop, *AlertmanagerUrl::parse(url), state.settings, state.book);
+  }
+  state.follow_book(true);
+  return {};
+}
+
+void AlertmanagerPusher::publish(const Report& report) {
+  if (!state_->targets.empty()) state_->follow_book(state_->book.update(report, state_->settings.labels));
+}
+
+std::vector<AlertmanagerHealth> AlertmanagerPusher::health() const {
+  std::vector<AlertmanagerHealth> health;
+  health.reserve(state_->targets.size());
+  for (const auto& [url, target] : state_->targets) health.push_back({url, target.up(), target.failure()});
+  return health;
+}
+
+Status check_alertmanager_settings(const AlertmanagerSettings& settings) {
+  for (const std::string& text : settings.urls) {
+    if (const auto url = AlertmanagerUrl::parse(text); !url) return url.error();
+  }
+  for (const auto& [name, value] : settings.labels) {
+    if (is_own_alert_label(name))
+      return Error{fmt::format("alertmanager.labels: rdmawatch sets {} itself", name)};
+  }
+  return settings.urls.empty() ? Status{} : check_alertmanager_files(settings);
+}
+
+}  // namespace rdmawatch

@@ -1,0 +1,143 @@
+#include "daemon/http/messages.h"
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <ctime>
+#include <limits>
+#include <utility>
+
+#include <fmt/format.h>
+#include <openssl/evp.h>
+#include <boost/beast/core/string.hpp>
+#include <boost/beast/http/empty_body.hpp>
+#include <boost/beast/http/parser.hpp>
+#include <boost/beast/http/status.hpp>
+
+#include "daemon/http/gzip.h"
+#include "model/text.h"
+
+namespace rdmawatch {
+namespace {
+
+namespace http = boost::beast::http;
+
+constexpr const char* kHttpDateFormat = "%a, %d %b %Y %H:%M:%S GMT";
+
+std::string copy_of(boost::beast::string_view text) { return {text.data(), text.size()}; }
+
+template <typename Parser>
+Status parse_head_with(Parser& parser, std::string_view head) {
+  parser.header_limit(kMaxHttpHeadBytes);
+  parser.body_limit(std::numeric_limits<std::uint64_t>::max());  // no body is ever read
+  boost::beast::error_code error;
+  parser.put(boost::asio::const_buffer(head.data(), head.size()), error);
+  if (error && error != http::error::need_more) return Error{error.message()};
+  if (!parser.is_header_done()) return Error{"a line does not end in CR LF"};
+  return {};
+}
+
+// A client that talks to a proxy sends the scheme and host as well.
+std::string path_of_target(std::string_view target) {
+  target = target.substr(0, target.find('?'));
+  if (target.starts_with("http://") || target.starts_with("https://")) {
+    const std::size_t start = target.find('/', target.find("//") + 2);
+    target = start == std::string_view::npos ? "/" : target.substr(start);
+  }
+  return std::string(target);
+}
+
+std::optional<WallTime> parse_http_date(const std::string& text) {
+  constexpr int kLastYearOfTheClock = 2261;
+  std::tm parts{};
+  if (::strptime(text.c_str(), kHttpDateFormat, &parts) == nullptr) return std::nullopt;
+  if (parts.tm_year + 1900 < 1970 || parts.tm_year + 1900 > kLastYearOfTheClock) return std::nullopt;
+  return std::chrono::system_clock::from_time_t(::timegm(&parts));
+}
+
+std::string format_http_date(WallTime time) {
+  const std::time_t seconds = std::chrono::system_clock::to_time_t(time);
+  std::tm parts{};
+  std::array<char, 64> text{};
+  return {text.data(),
+          std::strftime(text.data(), text.size(), kHttpDateFormat, ::gmtime_r(&seconds, &parts))};
+}
+
+const unsigned char* as_octets(std::string_view text) {
+  return reinterpret_cast<const unsigned char*>(text.data());
+}
+
+}  // namespace
+
+// A bare LF ends a line too, so that the parser can refuse it at once.
+std::optional<std::size_t> http_head_length(std::string_view bytes, std::size_t searched) {
+  for (std::size_t end = bytes.find('\n', searched); end != std::string_view::npos;
+       end = bytes.find('\n', end + 1)) {
+    const std::string_view before = bytes.substr(0, end);
+    if (before.ends_with('\n') || before.ends_with("\n\r")) return end + 1;
+  }
+  return std::nullopt;
+}
+
+Result<HttpRequest> parse_request(std::string_view head) {
+  http::request_parser<http::empty_body> parser;
+  if (const Status parsed = parse_head_with(parser, head); !parsed) return parsed.error();
+  const auto& message = parser.get();
+  return HttpRequest{.method = copy_of(message.method_string()),
+                     .path = path_of_target(copy_of(message.target())),
+                     .authorization = copy_of(message[http::field::authorization]),
+                     .gzip = accepts_gzip(copy_of(message[http::field::accept_encoding])),
+                     .keep_alive = message.keep_alive(),
+                     .has_body = !parser.is_done() || message.count(http::field::transfer_encoding) > 0};
+}
+
+Result<HttpAnswer> parse_answer(std::string_view head) {
+  http::response_parser<http::empty_body> parser;
+  if (const Status parsed = parse_head_with(parser, head); !parsed) return parsed.error();
+  return HttpAnswer{.status = static_cast<int>(parser.get().result_int()),
+                    .date = parse_http_date(copy_of(parser.get()[http::field::date]))};
+}
+
+HttpResponse plain_response(int status, std::string_view line) {
+  return {.status = status,
+          .headers = {{"Content-Type", "text/plain; charset=utf-8"}},
+          .own_body = fmt::format("{}\n", line)};
+}
+
+std::string response_head(const HttpResponse& response, bool keep_alive, WallTime now) {
+  const std::size_t length =
+      (response.shared_body ? response.shared_body->size() : 0) + response.own_body.size();
+  std::string head =
+      fmt::format("HTTP/1.1 {} {}\r\nDate: {}\r\nContent-Length: {}\r\nConnection: {}\r\n", response.status,
+                  copy_of(http::obsolete_reason(http::int_to_status(response.status))), format_http_date(now),
+                  length, keep_alive ? "keep-alive" : "close");
+  for (const auto& [name, value] : response.headers)
+    head.append(name).append(": ").append(value).append("\r\n");
+  return head + "\r\n";
+}
+
+std::string basic_authorization(const Credentials& credentials) {
+  const std::string joined = credentials.user + ":" + credentials.password;
+  std::string encoded((joined.size() + 2) / 3 * 4 + 1, '\0');
+  encoded.resize(::EVP_EncodeBlock(reinterpret_cast<unsigned char*>(encoded.data()), as_octets(joined),
+                                   static_cast<int>(joined.size())));
+  return "Basic " + encoded;
+}
+
+std::optional<Credentials> parse_basic_authorization(std::string_view value) {
+  constexpr std::size_t kSchemeLength = 6;
+  if (!boost::beast::iequals(std::string(value.substr(0, kSchemeLength)), "Basic ")) return std::nullopt;
+  const std::string_view encoded = trim(value.substr(kSchemeLength));
+  std::string joined(encoded.size(), '\0');
+  const int length = ::EVP_DecodeBlock(reinterpret_cast<unsigned char*>(joined.data()), as_octets(encoded),
+                                       static_cast<int>(encoded.size()));
+  const int padding = (encoded.ends_with('=') ? 1 : 0) + (encoded.ends_with("==") ? 1 : 0);
+  if (length <= padding) return std::nullopt;
+  joined.resize(length - padding);
+  const std::size_t colon = joined.find(':');
+  // crypt() would stop at a NUL, and so ignore the rest of the password.
+  if (colon == std::string::npos || joined.find('\0') != std::string::npos) return std::nullopt;
+  return Credentials{joined.substr(0, colon), joined.substr(colon + 1)};
+}
+
+}  // namespace rdmawatch

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "model/result.h"
+#include "model/time.h"
+
+// HTTP/1.1 as text. Nothing here touches a socket.
+namespace rdmawatch {
+
+inline constexpr std::size_t kMaxHttpHeadBytes = 16384;
+
+using HttpHeaders = std::map<std::string, std::string>;
+
+struct HttpRequest {
+  std::string method;
+  std::string path;  // without the query
+  std::string authorization;
+  bool gzip = false;
+  bool keep_alive = false;
+  bool has_body = false;
+};
+
+struct HttpResponse {
+  int status = 200;
+  HttpHeaders headers;
+  std::shared_ptr<const std::string> shared_body;  // may be null
+  std::string own_body;                            // follows the shared part
+};
+
+// What a client needs of an answer's head.
+struct HttpAnswer {
+  int status = 0;
+  std::optional<WallTime> date;
+};
+
+// The length of the head with its blank line, once all of it is there. The first `searched` bytes held no
+// end.
+std::optional<std::size_t> http_head_length(std::string_view bytes, std::size_t searched = 0);
+Result<HttpRequest> parse_request(std::string_view head);
+Result<HttpAnswer> parse_answer(std::string_view head);
+
+HttpResponse plain_response(int status, std::string_view line);
+std::string response_head(const HttpResponse& response, bool keep_alive, WallTime now);
+
+struct Credentials {
+  std::string user;
+  std::string password;
+};
+
+// The value of an Authorization header.
+std::string basic_authorization(const Credentials& credentials);
+std::optional<Credentials> parse_basic_authorization(std::string_view value);
+
+}  // namespace rdmawatch

@@ -1,0 +1,59 @@
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <utility>
+
+#include <fmt/format.h>
+#include <spdlog/spdlog.h>
+
+#include "daemon/http/web_config.h"
+
+namespace rdmawatch {
+
+FileStamp FileStamp::of(const std::string& path) {
+  struct stat status{};
+  if (::stat(path.c_str(), &status) != 0) return {path, {}};
+  return {path, fmt::format("{} {} {} {} {}", status.st_dev, status.st_ino, status.st_size,
+                            status.st_ctim.tv_sec, status.st_ctim.tv_nsec)};
+}
+
+Status WatchedWebConfig::load(const std::string& path) {
+  std::vector<FileStamp> stamps;
+  auto loaded = load_web_config(path, stamps);
+  if (!loaded) return loaded.error();
+  path_ = path;
+  stamps_ = std::move(stamps);
+  config_ = std::move(*loaded);
+  return {};
+}
+
+const WebConfig& WatchedWebConfig::current() {
+  const auto changed = [](const FileStamp& stamp) { return FileStamp::of(stamp.path) != stamp; };
+  if (!try_again_ && std::none_of(stamps_.begin(), stamps_.end(), changed)) return config_;
+  const Status outcome = reload();
+  try_again_ = !outcome && (outcome.error().code == EMFILE || outcome.error().code == ENFILE);
+  if (outcome) {
+    spdlog::info("read the changed web configuration {}", path_);
+    complaint_.clear();
+  } else if (complaint_ != outcome.error().message) {
+    complaint_ = outcome.error().message;
+    spdlog::error("keeping the earlier web configuration: {}", complaint_);
+  }
+  return config_;
+}
+
+Status WatchedWebConfig::reload() {
+  stamps_.clear();
+  auto loaded = load_web_config(path_, stamps_);
+  if (!loaded) return loaded.error();
+  // A file is empty for a moment while it is rewritten, and that must not drop the passwords.
+  if (loaded->blank && !config_.blank) return Error{path_ + " is empty"};
+  if (static_cast<bool>(loaded->tls) != static_cast<bool>(config_.tls)) {
+    return Error{path_ + ": turning TLS on or off takes a restart"};
+  }
+  config_ = std::move(*loaded);
+  return {};
+}
+
+}  // namespace rdmawatch

@@ -1,0 +1,247 @@
+#include "daemon/http/web_config.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <functional>
+#include <string_view>
+#include <utility>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <openssl/ssl.h>
+
+#include "config/yaml_tree.h"
+#include "daemon/http/passwords.h"
+#include "model/text.h"
+#include "model/text_file.h"
+
+namespace rdmawatch {
+namespace {
+
+class WebConfigReader {
+ public:
+  WebConfigReader(std::string path, std::vector<FileStamp>& stamps)
+      : path_(std::move(path)), stamps_(stamps) {}
+
+  Result<WebConfig> read(const YamlValue& root) {
+    config_.blank = root.kind == YamlValue::Kind::Null;
+    const Status outcome =
+        read_keys(root, {{"tls_server_config", [this](const YamlValue& value) { return read_tls(value); }},
+                         {"http_server_config", [this](const YamlValue& value) { return read_http(value); }},
+                         {"basic_auth_users", [this](const YamlValue& value) { return read_users(value); }}});
+    if (!outcome) return outcome.error();
+    return config_;
+  }
+
+ private:
+  using Reader = std::function<Status(const YamlValue&)>;
+  using Keys = std::map<std::string, Reader>;
+
+  [[nodiscard]] Error blame(const YamlValue& value, std::string_view cause) const {
+    if (value.key.empty()) return error_at(path_, value.line, cause);
+    return error_at(path_, value.key_line, fmt::format("{}: {}", printable(value.key), cause));
+  }
+
+  Status read_items(const YamlValue& value, YamlValue::Kind kind, const Reader& read_item) const {
+    if (value.kind != kind && value.kind != YamlValue::Kind::Null) {
+      return blame(value, kind == YamlValue::Kind::Map ? "expected a map of keys" : "expected a list");
+    }
+    for (const YamlValue& item : value.items) {
+      if (Status outcome = read_item(item); !outcome) return outcome;
+    }
+    return {};
+  }
+
+  Status read_keys(const YamlValue& map, const Keys& keys) const {
+    return read_items(map, YamlValue::Kind::Map, [&](const YamlValue& item) -> Status {
+      if (const auto known = keys.find(item.key); known != keys.end()) return known->second(item);
+      return blame(item, "rdmawatch does not honour this key; here it takes " + names_in(keys));
+    });
+  }
+
+  template <typename Map>
+  static std::string names_in(const Map& map) {
+    std::string names;
+    for (const auto& entry : map) names += (names.empty() ? "" : ", ") + entry.first;
+    return names;
+  }
+
+  // An empty value leaves the default.
+  Reader text_reader(Reader read_text) const {
+    return [this, read_text = std::move(read_text)](const YamlValue& value) -> Status {
+      if (value.kind == YamlValue::Kind::List || value.kind == YamlValue::Kind::Map) {
+        return blame(value, "expected text");
+      }
+      return value.text.empty() ? Status{} : read_text(value);
+    };
+  }
+
+  Reader list_reader(Reader read_text) const {
+    return [this, read_item = text_reader(std::move(read_text))](const YamlValue& list) {
+      return read_items(list, YamlValue::Kind::List, read_item);
+    };
+  }
+
+  template <typename Value>
+  Reader choice_reader(Value& target, std::map<std::string, Value> choices) const {
+    return text_reader([this, &target, choices = std::move(choices)](const YamlValue& value) -> Status {
+      const auto chosen = choices.find(value.text);
+      if (chosen == choices.end()) return not_one_of(value, choices);
+      target = chosen->second;
+      return {};
+    });
+  }
+
+  template <typename Map>
+  [[nodiscard]] Error not_one_of(const YamlValue& value, const Map& choices) const {
+    return blame(value,
+                 fmt::format("\"{}\" is not supported; use {}", printable(value.text), names_in(choices)));
+  }
+
+  Reader inline_pem_reader(Pem& pem) const {
+    return text_reader([this, &pem](const YamlValue& value) -> Status {
+      if (pem.given()) return blame(value, "give it as text or as a file, not both");
+      pem = {value.key, value.text};
+      return {};
+    });
+  }
+
+  Reader pem_file_reader(Pem& pem) {
+    return text_reader([this, &pem](const YamlValue& value) -> Status {
+      if (pem.given()) return blame(value, "give it as text or as a file, not both");
+      const std::string file = std::filesystem::path(path_).parent_path() / value.text;
+      stamps_.push_back(FileStamp::of(file));
+      auto read = Pem::read(file);
+      if (!read) return Error{blame(value, read.error().message).message, read.error().code};
+      pem = std::move(*read);
+      return {};
+    });
+  }
+
+  static void append_to_list(std::string& list, std::string_view name) {
+    list.append(list.empty() ? "" : ":").append(name);
+  }
+
+  Status read_cipher_suite(const YamlValue& value, std::string& suites) const {
+    const std::string_view name = ::OPENSSL_cipher_name(value.text.c_str());
+    if (name == "(NONE)") return blame(value, fmt::format("unknown cipher suite {}", printable(value.text)));
+    // As in Go, the list does not apply to TLS 1.3.
+    if (!name.starts_with("TLS_")) append_to_list(suites, name);
+    return {};
+  }
+
+  Status read_curve(const YamlValue& value, std::string& curves) const {
+    const std::map<std::string, std::string_view> known{
+        {"CurveP256", "P-256"}, {"CurveP384", "P-384"}, {"CurveP521", "P-521"}, {"X25519", "X25519"}};
+    if (!known.contains(value.text)) return not_one_of(value, known);
+    append_to_list(curves, known.at(value.text));
+    return {};
+  }
+
+  Keys tls_keys(TlsOptions& tls, std::vector<std::string>& allowed_names) {
+    const std::map<std::string, int> versions{{"TLS12", TLS1_2_VERSION}, {"TLS13", TLS1_3_VERSION}};
+    return {
+        {"cert", inline_pem_reader(tls.certificate)},
+        {"cert_file", pem_file_reader(tls.certificate)},
+        {"key", inline_pem_reader(tls.key)},
+        {"key_file", pem_file_reader(tls.key)},
+        {"client_ca", inline_pem_reader(tls.authorities)},
+        {"client_ca_file", pem_file_reader(tls.authorities)},
+        {"client_auth_type",
+         choice_reader(tls.clients, {{"NoClientCert", {}},
+                                     {"RequestClientCert", {.requested = true}},
+                                     {"RequireAnyClientCert", {.requested = true, .required = true}},
+                                     {"RequireClientCert", {.requested = true, .required = true}},
+                                     {"VerifyClientCertIfGiven", {.requested = true, .verified = true}},
+                                     {"RequireAndVerifyClientCert",
+                                      {.requested = true, .required = true, .verified = true}}})},
+        {"client_allowed_sans", list_reader([&allowed_names](const YamlValue& value) {
+           allowed_names.push_back(value.text);
+           return Status{};
+         })},
+        {"min_version", choice_reader(tls.min_version, versions)},
+        {"max_version", choice_reader(tls.max_version, versions)},
+        {"cipher_suites", list_reader([this, &tls](const YamlValue& value) {
+           return read_cipher_suite(value, tls.cipher_suites);
+         })},
+        {"curve_preferences",
+         list_reader([this, &tls](const YamlValue& value) { return read_curve(value, tls.curves); })},
+        {"prefer_server_cipher_suites",
+         choice_reader(tls.prefer_server_ciphers, {{"true", true}, {"false", false}})},
+    };
+  }
+
+  static std::string_view contradiction_in(const TlsOptions& tls) {
+    if (!tls.certificate.given()) return "cert_file is missing";
+    if (!tls.key.given()) return "key_file is missing";
+    if (tls.max_version != 0 && tls.min_version > tls.max_version) return "min_version is above max_version";
+    if (tls.clients.verified && !tls.authorities.given()) return "this client_auth_type needs client_ca_file";
+    if (!tls.clients.verified && tls.authorities.given()) {
+      return "client_ca_file has no effect unless client_auth_type is RequireAndVerifyClientCert or "
+             "VerifyClientCertIfGiven";
+    }
+    if (!tls.clients.allowed_names.empty() && !(tls.clients.verified && tls.clients.required)) {
+      return "client_allowed_sans needs client_auth_type RequireAndVerifyClientCert";
+    }
+    return {};
+  }
+
+  Status read_tls(const YamlValue& section) {
+    TlsOptions tls;
+    std::vector<std::string> allowed_names;
+    if (Status outcome = read_keys(section, tls_keys(tls, allowed_names));
+        !outcome || section.items.empty()) {
+      return outcome;
+    }
+    tls.clients.allowed_names = std::move(allowed_names);
+    if (const std::string_view cause = contradiction_in(tls); !cause.empty()) return blame(section, cause);
+    auto context = TlsContext::make(TlsRole::Server, tls);
+    if (!context) return blame(section, context.error().message);
+    config_.tls = std::move(*context);
+    return {};
+  }
+
+  Status read_http(const YamlValue& section) {
+    const Reader read_header = text_reader([this](const YamlValue& value) -> Status {
+      if (printable(value.text, kMaxHttpHeadBytes) != value.text)
+        return blame(value, "expected one line of text");
+      config_.headers[value.key] = value.text;
+      return {};
+    });
+    Keys headers;
+    for (const char* name : {"Content-Security-Policy", "Strict-Transport-Security", "X-Content-Type-Options",
+                             "X-Frame-Options", "X-XSS-Protection"}) {
+      headers[name] = read_header;
+    }
+    bool http2 = false;
+    return read_keys(section,
+                     {{"http2", choice_reader(http2, {{"false", false}})},
+                      {"headers", [&](const YamlValue& value) { return read_keys(value, headers); }}});
+  }
+
+  Status read_users(const YamlValue& section) {
+    return read_items(section, YamlValue::Kind::Map, [this](const YamlValue& user) -> Status {
+      if (user.key.find(':') != std::string::npos) return blame(user, "a user's name cannot hold a colon");
+      if (!is_bcrypt_hash(user.text)) return blame(user, "expected a bcrypt hash, as from htpasswd -nB");
+      config_.users[user.key] = user.text;
+      return {};
+    });
+  }
+
+  std::string path_;
+  std::vector<FileStamp>& stamps_;
+  WebConfig config_;
+};
+
+}  // namespace
+
+Result<WebConfig> load_web_config(const std::string& path, std::vector<FileStamp>& stamps) {
+  stamps.push_back(FileStamp::of(path));
+  const auto text = read_text_file(path, kMaxYamlBytes);
+  if (!text) return text.error();
+  const auto root = parse_yaml(*text, path);
+  if (!root) return root.error();
+  return WebConfigReader(path, stamps).read(*root);
+}
+
+}  // namespace rdmawatch

@@ -1,0 +1,108 @@
+#include "exporters/alert_book.h"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <nlohmann/json.hpp>
+
+#include "exporters/report_json.h"
+#include "exporters/report_lookup.h"
+#include "model/catalogue.h"
+
+namespace rdmawatch {
+namespace {
+
+AlertLabels own_alert_labels(const Finding& finding, const std::string& node) {
+  return {{"alertname", alert_name(finding.code)},
+          {"code", std::string(name_of(finding.code))},
+          {"severity", std::string(name_of(finding.severity))},
+          {"scope", std::string(name_of(finding.scope))},
+          {"node", node},
+          {"device", finding.device},
+          {"port", finding.port ? std::to_string(*finding.port) : ""},
+          {"peer", finding.peer},
+          {"culprit", finding.culprit}};
+}
+
+// What changes while an alert fires belongs here, since the labels are its identity.
+AlertLabels annotations_of(const Finding& finding) {
+  return {{"summary", std::string(entry_of(finding.code).title)},
+          {"description", finding.summary},
+          {"evidence", fmt::format("{}", fmt::join(finding.evidence, "\n"))},
+          {"advice", finding.advice},
+          {"runbook_url", runbook_url(finding.code)}};
+}
+
+}  // namespace
+
+bool is_own_alert_label(const std::string& name) {
+  return name == "pushed" || own_alert_labels({}, {}).contains(name);
+}
+
+bool AlertBook::update(const Report& report, const AlertLabels& extra_labels) {
+  bool changed = false;
+  std::set<const Alert*> holding;
+  for (const Finding& finding : report.findings) {
+    if (finding.severity == Severity::Info) continue;
+    AlertLabels labels = own_alert_labels(finding, report.node);
+    labels.insert(extra_labels.begin(), extra_labels.end());
+    std::erase_if(labels, [](const auto& label) { return label.second.empty(); });
+    const auto [entry, is_new] = alerts_.try_emplace(std::move(labels));
+    changed = changed || is_new || entry->second.resolved;
+    entry->second = {finding};
+    holding.insert(&entry->second);
+  }
+  for (auto& [labels, alert] : alerts_) {
+    if (alert.ends || holding.contains(&alert)) continue;
+    const bool relabelled =
+        std::any_of(report.findings.begin(), report.findings.end(),
+                    [&old = alert.finding](const Finding& finding) { return is_same_finding(finding, old); });
+    const bool lingers = alert.finding.severity == Severity::Critical && report.mesh.enabled && !relabelled;
+    alert.ends = report.now.steady + (lingers ? kCriticalLinger : Duration::zero());
+  }
+  return advance(report.now.steady) || changed;
+}
+
+bool AlertBook::advance(Instant now) {
+  bool changed = false;
+  std::erase_if(alerts_, [now](const auto& entry) {
+    return entry.second.resolved && now - *entry.second.ends > kResolvedKept;
+  });
+  for (auto& [labels, alert] : alerts_) {
+    if (alert.resolved || !alert.ends || *alert.ends > now) continue;
+    alert.resolved = true;
+    changed = true;
+  }
+  return changed;
+}
+
+std::optional<Instant> AlertBook::next_resolution() const {
+  std::optional<Instant> next;
+  for (const auto& [labels, alert] : alerts_) {
+    if (alert.ends && !alert.resolved) next = std::min(next.value_or(*alert.ends), *alert.ends);
+  }
+  return next;
+}
+
+std::string AlertBook::body(Moment now, Duration skew) const {
+  const auto shifted = [](WallTime time, Duration by) {
+    return time + std::chrono::duration_cast<WallTime::duration>(by);
+  };
+  const WallTime their_now = shifted(now.wall, skew);
+  nlohmann::json alerts = nlohmann::json::array();
+  for (const auto& [labels, alert] : alerts_) {
+    const WallTime ends = shifted(their_now, alert.resolved ? *alert.ends - now.steady : kLifetime);
+    // After a step of the clock the finding can seem to begin in the future, which Alertmanager refuses.
+    const WallTime starts = std::min({shifted(alert.finding.since, skew), their_now, ends});
+    alerts.push_back({{"labels", labels},
+                      {"annotations", annotations_of(alert.finding)},
+                      {"startsAt", format_rfc3339(starts)},
+                      {"endsAt", format_rfc3339(ends)}});
+  }
+  return json_text(alerts);
+}
+
+}  // namespace rdmawatch

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "model/report.h"
+
+namespace rdmawatch {
+
+using AlertLabels = std::map<std::string, std::string>;
+
+// Whether the daemon or the shipped rules give this label a value, so that the settings must not.
+bool is_own_alert_label(const std::string& name);
+
+// The alerts that Alertmanager must be told of: those that fire, and those lately resolved.
+class AlertBook {
+ public:
+  // A firing alert that is not sent again within this time resolves by itself.
+  static constexpr Duration kLifetime = 2min;
+  // A critical alert inhibits what the neighbours report of the same fault, and they see its end later.
+  static constexpr Duration kCriticalLinger = 15s;
+  static constexpr Duration kResolvedKept = 5min;
+
+  // Each is true when an alert has started or been resolved.
+  bool update(const Report& report, const AlertLabels& extra_labels);
+  bool advance(Instant now);
+  // When advance() will next resolve an alert.
+  [[nodiscard]] std::optional<Instant> next_resolution() const;
+
+  [[nodiscard]] bool empty() const { return alerts_.empty(); }
+  // The body of POST /api/v2/alerts, for a receiver whose clock is `skew` ahead of ours.
+  [[nodiscard]] std::string body(Moment now, Duration skew) const;
+
+ private:
+  struct Alert {
+    Finding finding;
+    std::optional<Instant> ends;  // set once the finding is gone
+    bool resolved = false;
+  };
+
+  std::map<AlertLabels, Alert> alerts_;
+};
+
+}  // namespace rdmawatch
