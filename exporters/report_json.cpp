@@ -48,12 +48,6 @@ std::string wall_text(Instant instant, Moment now) {
   return format_rfc3339(now.wall - std::chrono::duration_cast<WallTime::duration>(now.steady - instant));
 }
 
-std::string_view verdict_word(const std::vector<Finding>& findings) {
-  Severity worst = Severity::Info;
-  for (const Finding& finding : findings) worst = std::max(worst, finding.severity);
-  return worst == Severity::Info ? "ok" : name_of(worst);
-}
-
 Json device_json(const DeviceSnapshot& device) {
   Json object{{"device", device.name}};
   put_known(object, "driver", device.driver);
@@ -210,8 +204,10 @@ Json report_json(const Report& report, Audience audience) {
   document["paths"] =
       array_of(report.mesh.paths, [&](const auto& path) { return path_json(path, report.now); });
   document["collectors"] = array_of(report.snapshot.collectors, collector_json);
-  if (audience == Audience::Local)
+  if (audience == Audience::Local) {
     document["queue_pair_owners"] = array_of(report.queue_pair_owners, owner_json);
+    put_known(document, "sysfs", report.sysfs);
+  }
   return document;
 }
 

@@ -1,5 +1,7 @@
 #include "exporters/report_lookup.h"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "model/catalogue.h"
@@ -31,6 +33,12 @@ std::string format_guid(std::optional<std::uint64_t> guid) {
   if (!guid) return {};
   return fmt::format("{:04x}:{:04x}:{:04x}:{:04x}", *guid >> 48U, (*guid >> 32U) & 0xffffU,
                      (*guid >> 16U) & 0xffffU, *guid & 0xffffU);
+}
+
+std::string_view verdict_word(const std::vector<Finding>& findings) {
+  Severity worst = Severity::Info;
+  for (const Finding& finding : findings) worst = std::max(worst, finding.severity);
+  return worst == Severity::Info ? "ok" : name_of(worst);
 }
 
 std::string runbook_url(Code code) { return fmt::format("docs/runbook.md#{}", name_of(code)); }

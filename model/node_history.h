@@ -44,7 +44,7 @@ struct NodeHistory {
 };
 
 // A device, or one port of it, as the operator named it to `rdmawatch retire`.
-struct PortChoice {
+struct NamedPort {
   std::string device_id;
   std::string device;           // its name at the time
   std::uint64_t node_guid = 0;  // another adapter in the same slot is not meant
@@ -57,13 +57,13 @@ struct PortChoice {
   [[nodiscard]] bool covers(const std::string& id, std::uint64_t guid, int number) const {
     return covers(id, guid) && port.value_or(number) == number;
   }
-  bool operator==(const PortChoice&) const = default;
+  bool operator==(const NamedPort&) const = default;
 };
 
 struct Retirements {
   std::string machine_id;
-  std::vector<PortChoice> retired;    // not judged until the operator says otherwise
-  std::vector<PortChoice> forgotten;  // their history starts afresh, once
+  std::vector<NamedPort> retired;    // not judged until the operator says otherwise
+  std::vector<NamedPort> forgotten;  // their history starts afresh, once
 
   bool operator==(const Retirements&) const = default;
 };

@@ -15,6 +15,7 @@ struct Report {
   std::string node;
   Moment now;
   NodeSnapshot snapshot;
+  std::string sysfs;  // the canonical root of the tree that the daemon reads
   MeshView mesh;
   std::vector<PortStanding> standings;
   std::vector<Finding> findings;  // the worst first

@@ -89,4 +89,12 @@ bool PrivateLoop::run_until(const std::function<bool()>& done, Instant deadline)
   return true;
 }
 
+void PrivateLoop::run_until_stopped() {
+  loop_->restart();
+  const auto keep_running = boost::asio::make_work_guard(*loop_);
+  loop_->run();
+}
+
+void PrivateLoop::stop() { loop_->stop(); }
+
 }  // namespace rdmawatch

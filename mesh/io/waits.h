@@ -52,7 +52,7 @@ class Readiness {
   std::shared_ptr<State> state_;
 };
 
-// A loop of its own, for a command that does one thing after another.
+// A loop of its own, for the daemon, or for a command that does one thing after another.
 class PrivateLoop {
  public:
   PrivateLoop();
@@ -63,6 +63,8 @@ class PrivateLoop {
   EventLoop& get() { return *loop_; }
   // Whether `done` came to hold before the deadline.
   bool run_until(const std::function<bool()>& done, Instant deadline);
+  void run_until_stopped();
+  void stop();
 
  private:
   std::unique_ptr<EventLoop> loop_;

@@ -1,0 +1,283 @@
+#include "daemon/daemon.h"
+
+#include <algorithm>
+#include <cerrno>
+#include <csignal>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <system_error>
+#include <utility>
+
+#include <spdlog/spdlog.h>
+#include <nlohmann/json.hpp>
+
+#include "collectors/poller.h"
+#include "daemon/alertmanager_pusher.h"
+#include "daemon/background.h"
+#include "daemon/http/web_server.h"
+#include "daemon/loop_timer.h"
+#include "daemon/mesh_runner.h"
+#include "daemon/owner_watch.h"
+#include "daemon/process_limits.h"
+#include "daemon/service_manager.h"
+#include "daemon/setup.h"
+#include "daemon/signal_watch.h"
+#include "daemon/state_keeper.h"
+#include "diagnosis/diagnoser.h"
+#include "exporters/finding_log.h"
+#include "exporters/report_json.h"
+#include "model/snapshot_json.h"
+#include "model/text.h"
+#include "model/version.h"
+
+namespace rdmawatch {
+namespace {
+
+constexpr Duration kShortestDiagnosisGap = 50ms;
+// A timer as late as this means that the process or the machine was paused.
+constexpr Duration kPauseLateness = 1s;
+
+Result<std::string> canonical_root(const char* flag, const std::string& path) {
+  std::error_code error;
+  const std::filesystem::path root = std::filesystem::canonical(path, error);
+  const std::string action = fmt::format("{}: cannot use {}", flag, path);
+  if (error) return Error::from_errno(action, error.value());
+  if (!std::filesystem::is_directory(root, error)) return Error::from_errno(action, ENOTDIR);
+  return root.string();
+}
+
+// Readings go to the diagnoser, and its report to every exporter. All of it runs on the loop.
+class Daemon {
+ public:
+  Daemon(DaemonOptions options, const Settings& settings)
+      : options_(std::move(options)), settings_(settings), diagnoser_(settings.node_name, settings.policy) {}
+
+  Status start(const Setup& setup) {
+    Status started =
+        signals_.start(loop_, {SIGTERM, SIGINT, SIGHUP}, [this](int signal) { take_signal(signal); });
+    if (started) started = open_socket();
+    if (started) started = apply(setup);
+    if (started) started = open_web();
+    if (!started) return started;
+
+    spdlog::info("rdmawatch {} starts on {}, with {}", version(), settings_.node_name,
+                 setup.origin.file.empty() ? "no settings file" : setup.origin.file);
+    if (!socket_notice_.empty()) spdlog::warn("{}", socket_notice_);
+    for (const std::string& warning : setup.warnings) spdlog::warn("{}", warning);
+    state_.emplace(settings_.state_dir);
+    poller_.emplace(collect_options(), [this](NodeSnapshot snapshot) {
+      run_on(loop_, [this, snapshot = std::move(snapshot)]() mutable { take_snapshot(std::move(snapshot)); });
+    });
+    return {};
+  }
+
+  void run() {
+    private_loop_.run_until_stopped();
+    mesh_.reset();
+  }
+
+ private:
+  [[nodiscard]] CollectOptions collect_options() const {
+    return {.sysfs = options_.sysfs,
+            .procfs = options_.procfs,
+            .devices = settings_.policy.devices,
+            .interval = settings_.poll_interval};
+  }
+
+  Status open_socket() {
+    std::error_code error;
+    const std::filesystem::path folder = std::filesystem::path{options_.socket}.parent_path();
+    if (!folder.empty()) std::filesystem::create_directories(folder, error);
+    Status listening = error
+                           ? Error::from_errno("cannot make the folder of " + options_.socket, error.value())
+                           : web_.listen_locally(options_.socket);
+    web_.serve_locally("/api/v1/snapshot",
+                       [](const Report& report) { return json_text(snapshot_to_json(report.snapshot)); });
+    if (listening || !options_.socket_is_optional) return listening;
+    socket_notice_ = listening.error().message + "; `rdmawatch status` needs --path.socket here and there";
+    return {};
+  }
+
+  Status open_web() {
+    web_.set_alertmanager_health([this] { return pusher_.health(); });
+    if (!options_.web_config_file.empty()) {
+      if (Status used = web_.use_web_config(options_.web_config_file); !used) return used;
+    }
+    for (const std::string& address : options_.web_addresses) {
+      if (Status listening = web_.listen(address); !listening) return listening;
+    }
+    return {};
+  }
+
+  // After an error the settings in force are the earlier ones.
+  Status apply(const Setup& setup) {
+    if (Status pushing = pusher_.configure(setup.settings.alertmanager); !pushing) return pushing;
+    if (Status meshing = apply_to_mesh(setup); !meshing) {
+      static_cast<void>(pusher_.configure(settings_.alertmanager));
+      return meshing;
+    }
+    settings_ = setup.settings;
+    diagnoser_.set_policy(settings_.policy);
+    web_.set_node_exporter_names(settings_.node_exporter_names);
+    if (poller_) poller_->reconfigure(settings_.policy.devices, settings_.poll_interval);
+    return {};
+  }
+
+  Status apply_to_mesh(const Setup& setup) {
+    if (!setup.settings.mesh.enabled()) {
+      mesh_.reset();
+      return {};
+    }
+    if (mesh_) return mesh_->configure(setup);
+    auto mesh =
+        std::make_unique<MeshRunner>(loop_, setup, options_.sysfs == "/sys",
+                                     MeshRunner::Hooks{.news = [this] { diagnose_soon(); },
+                                                       .port_changed = [this] { poller_->refresh(); }});
+    Status configured = mesh->configure(setup);
+    if (configured) mesh_ = std::move(mesh);
+    return configured;
+  }
+
+  void take_signal(int signal) {
+    if (signal != SIGHUP) {
+      spdlog::info("stopping");
+      service_.stopping();
+      return private_loop_.stop();
+    }
+    service_.begin_reload();
+    in_background(
+        workers_, "settings", [file = options_.settings_file] { return load_setup(file); },
+        [this](Result<Setup> setup) { finish_reload(std::move(setup)); });
+  }
+
+  void finish_reload(Result<Setup> setup) {
+    reload_notice_.clear();
+    if (setup) keep_fixed_settings(setup->settings);
+    const Status applied = setup ? apply(*setup) : setup.error();
+    if (!applied) reload_notice_ = "settings not reloaded, the old ones stay: " + applied.error().message;
+    // Before the log says so, so that whoever waits for that line sees the effect.
+    if (report_) diagnose(report_->snapshot);
+    if (applied) {
+      spdlog::info("settings reloaded{}{}", reload_notice_.empty() ? "" : ", but ", reload_notice_);
+      for (const std::string& warning : setup->warnings) spdlog::warn("{}", warning);
+    } else {
+      spdlog::error("{}", reload_notice_);
+    }
+    service_.end_reload();
+    run_on(loop_, release_free_memory);
+  }
+
+  // The history in memory and on disk belongs to these two.
+  void keep_fixed_settings(Settings& wanted) {
+    if (wanted.node_name == settings_.node_name && wanted.state_dir == settings_.state_dir) return;
+    reload_notice_ = "node_name and state_dir change only at a restart";
+    wanted.node_name = settings_.node_name;
+    wanted.state_dir = settings_.state_dir;
+  }
+
+  void take_snapshot(NodeSnapshot snapshot) {
+    const bool first = !report_;
+    if (first) diagnoser_.restore(state_->restore(settings_.node_name, snapshot));
+    diagnose(std::move(snapshot));
+    if (!first) return;
+    release_free_memory();
+    spdlog::info("ready: {}", service_status_line(*report_));
+  }
+
+  void diagnose_soon() {
+    if (report_) rediagnosis_.set_no_later_than(report_->now.steady + kShortestDiagnosisGap);
+  }
+
+  void diagnose_again() {
+    if (rediagnosis_.lateness() < kPauseLateness) return diagnose(report_->snapshot);
+    // No hold time may run out on a reading from before the pause.
+    poller_->refresh();
+    rediagnosis_.set_after(kPauseLateness);
+  }
+
+  void diagnose(NodeSnapshot snapshot) {
+    rediagnosis_.cancel();
+    const Moment now{steady_now(), std::chrono::system_clock::now()};
+    const auto report = std::make_shared<Report>(Report{.node = settings_.node_name, .now = now});
+    report->snapshot = std::move(snapshot);
+    report->sysfs = options_.sysfs;
+    if (mesh_) report->mesh = mesh_->view(now.steady);
+
+    if (auto retirements = state_->take_retirements()) diagnoser_.set_retirements(std::move(*retirements));
+    Diagnosis diagnosis = diagnoser_.update(report->snapshot, report->mesh, now);
+    if (diagnosis.history) state_->save(std::move(*diagnosis.history));
+    report->findings = std::move(diagnosis.findings);
+    report->standings = std::move(diagnosis.standings);
+    report->queue_pair_owners = owners_.owners_for(report->findings, now.steady);
+    report->notices = notices();
+
+    report_ = report;
+    web_.publish(report_);
+    finding_log_.publish(*report_);
+    pusher_.publish(*report_);
+    service_.publish(*report_);
+
+    if (diagnosis.due)
+      rediagnosis_.set_no_later_than(std::max(*diagnosis.due, now.steady + kShortestDiagnosisGap));
+    if (mesh_) mesh_->set_ports(report_->snapshot, report_->standings, steady_now());
+  }
+
+  [[nodiscard]] std::vector<std::string> notices() const {
+    std::vector<std::string> all{reload_notice_, socket_notice_};
+    std::erase(all, "");
+    for (std::string& notice : state_->notices()) all.push_back(std::move(notice));
+    if (mesh_) {
+      for (std::string& notice : mesh_->notices()) all.push_back(std::move(notice));
+    }
+    for (std::string& notice : all) notice = printable(notice, 1024);
+    return all;
+  }
+
+  PrivateLoop private_loop_;  // first, so that it outlives all that uses it
+  EventLoop& loop_ = private_loop_.get();
+  SignalWatch signals_;
+  DaemonOptions options_;
+  Settings settings_;
+  std::string reload_notice_;
+  std::string socket_notice_;
+  Diagnoser diagnoser_;
+  std::shared_ptr<const Report> report_;
+  std::optional<StateKeeper> state_;
+  FindingLog finding_log_;
+  AlertmanagerPusher pusher_{loop_};
+  WebServer web_{loop_};
+  ServiceManager service_{loop_};
+  OwnerWatch owners_{loop_, collect_options()};
+  Workers workers_{loop_};
+  LoopTimer rediagnosis_{loop_, [this] { diagnose_again(); }};
+  std::optional<Poller> poller_;
+  std::unique_ptr<MeshRunner> mesh_;
+};
+
+}  // namespace
+
+Status run_daemon(const DaemonOptions& options) {
+  prepare_process();
+  std::signal(SIGHUP, SIG_IGN);  // until the loop takes it, it must not end the process
+
+  auto sysfs = canonical_root("--path.sysfs", options.sysfs);
+  if (!sysfs) return sysfs.error();
+  auto procfs = canonical_root("--path.procfs", options.procfs);
+  if (!procfs) return procfs.error();
+  DaemonOptions resolved = options;
+  resolved.sysfs = std::move(*sysfs);
+  resolved.procfs = std::move(*procfs);
+
+  std::optional<Daemon> daemon;
+  {
+    const auto setup = load_setup(options.settings_file);
+    if (!setup) return setup.error();
+    daemon.emplace(std::move(resolved), setup->settings);
+    if (Status started = daemon->start(*setup); !started) return started;
+  }
+  daemon->run();
+  return {};
+}
+
+}  // namespace rdmawatch

@@ -1,0 +1,121 @@
+#include "daemon/member_watch.h"
+
+#include <cerrno>
+
+#include <spdlog/spdlog.h>
+
+#include "mesh/members/host_list.h"
+#include "mesh/members/peers_file.h"
+
+namespace rdmawatch {
+
+MemberWatch::MemberWatch(EventLoop& loop, SelfFinder::Deliver deliver, DnsMembers resolve,
+                         MemberSchedule schedule)
+    : resolve_(std::move(resolve)),
+      schedule_(schedule),
+      workers_(loop),
+      file_(loop, [this] { check_file(); }),
+      dns_(loop, [this] { ask_dns(); }),
+      self_finder_(loop, std::move(deliver)) {}
+
+void MemberWatch::configure(const Setup& setup) {
+  const MeshSettings& mesh = setup.settings.mesh;
+  if (mesh.peers_dns != settings_.peers_dns) {
+    dns_.members.clear();
+    dns_.trouble.clear();
+  }
+  for (Member& member : dns_.members) member.port = mesh.port;
+  settings_ = mesh;
+  ++generation_;
+
+  identity_ = {.node_name = setup.settings.node_name, .host_name = host_name(), .port = mesh.port};
+  const auto address = canonical_address(mesh.listen_address);
+  if (address && address != "0.0.0.0" && address != "::") identity_.addresses = {*address};
+
+  listed_ = setup.listed_members;
+  fingerprint_read_ = fingerprint_seen_ = setup.peers_file_fingerprint;
+  merged_.reset();
+  take_file(setup.file_members);
+
+  file_.timer.cancel();
+  dns_.timer.cancel();
+  if (!mesh.peers_file.empty()) file_.timer.set_after(schedule_.file_check);
+  if (!mesh.peers_dns.empty()) ask_dns();
+}
+
+std::vector<std::string> MemberWatch::notices() const {
+  std::vector<std::string> notices;
+  for (const Source* source : {&file_, &dns_}) {
+    if (!source->trouble.empty()) notices.push_back(source->trouble);
+  }
+  return notices;
+}
+
+void MemberWatch::Source::set_trouble(std::string what) {
+  if (!what.empty() && what != trouble) spdlog::warn("{}", what);
+  trouble = std::move(what);
+}
+
+// Polled, because inotify sees neither another host's write on NFS nor a swapped link above the file.
+void MemberWatch::check_file() {
+  in_background(
+      workers_, "file", [path = settings_.peers_file] { return file_fingerprint(path); },
+      [this, generation = generation_](const std::string& fingerprint) {
+        if (generation != generation_) return;
+        const bool settled = fingerprint == std::exchange(fingerprint_seen_, fingerprint);
+        if (fingerprint == fingerprint_read_) return file_.timer.set_after(schedule_.file_check);
+        if (!settled) return file_.timer.set_after(schedule_.file_settle);
+        read_file(fingerprint);
+      });
+}
+
+void MemberWatch::read_file(const std::string& fingerprint) {
+  in_background(
+      workers_, "file",
+      [path = settings_.peers_file, port = settings_.port] { return read_peers_file(path, port); },
+      [this, fingerprint, generation = generation_](Result<MemberList> members) {
+        if (generation != generation_) return;
+        file_.timer.set_after(schedule_.file_check);
+        // A failure of the system, such as a lack of descriptors, may pass with no change to the file.
+        const bool may_pass = !members && members.error().code != 0 && members.error().code != EFBIG;
+        fingerprint_read_ = may_pass ? "" : fingerprint;
+        if (members) return take_file(std::move(*members));
+        file_.set_trouble("mesh.peers_file keeps its last list: " + members.error().message);
+      });
+}
+
+void MemberWatch::take_file(MemberList members) {
+  const bool blank = members.empty() && !settings_.peers_file.empty();
+  file_.set_trouble(blank ? "mesh.peers_file names no host: " + settings_.peers_file : "");
+  file_.members = std::move(members);
+  merge();
+}
+
+void MemberWatch::ask_dns() {
+  in_background(
+      workers_, "dns",
+      [resolve = resolve_, name = settings_.peers_dns, port = settings_.port] { return resolve(name, port); },
+      [this, generation = generation_](Result<MemberList> members) {
+        if (generation != generation_) return;
+        dns_.timer.set_after(members ? schedule_.dns_refresh : schedule_.dns_retry);
+        dns_.set_trouble(members ? "" : "mesh.peers_dns keeps its last list: " + members.error().message);
+        if (!members) return;
+        sort_members(*members);
+        if (*members == dns_.members) return;
+        dns_.members = std::move(*members);
+        merge();
+      });
+}
+
+void MemberWatch::merge() {
+  MemberList all = listed_;
+  for (const Source* source : {&file_, &dns_}) {
+    all.insert(all.end(), source->members.begin(), source->members.end());
+  }
+  sort_members(all);
+  if (merged_ && *merged_ == all) return;
+  merged_ = std::make_shared<const MemberList>(std::move(all));
+  self_finder_.find(merged_, identity_);
+}
+
+}  // namespace rdmawatch

@@ -1,0 +1,121 @@
+#include "daemon/mesh_runner.h"
+
+#include <cerrno>
+#include <cstdint>
+#include <random>
+#include <set>
+#include <utility>
+
+#include "mesh/members/name_lookup.h"
+#include "mesh/verbs/verbs_transport.h"
+
+namespace rdmawatch {
+namespace {
+
+// The devices of another sysfs tree are not this machine's, even where the names agree.
+class TransportWithoutVerbs final : public Transport {
+ public:
+  TransportWithoutVerbs(EventLoop& loop, VerbsTransport::Deliver deliver)
+      : deliver_(std::move(deliver)), timer_(loop, [this] { fail_next(); }) {}
+
+  void open(QueuePairId id, const PortChoice& /*port*/, QueuePairRole /*role*/) override {
+    opening_.insert(id);
+    timer_.set_no_later_than(steady_now());
+  }
+  void connect(QueuePairId /*id*/, const Endpoint& /*remote*/, const Route& /*route*/) override {}
+  void post(QueuePairId /*id*/, std::uint64_t /*sequence*/, BeatSize /*size*/) override {}
+  [[nodiscard]] std::uint64_t last_received(QueuePairId /*id*/) const override { return 0; }
+  void close(QueuePairId id) override { opening_.erase(id); }
+
+ private:
+  void fail_next() {
+    if (opening_.empty()) return;
+    const QueuePairId id = opening_.extract(opening_.begin()).value();
+    timer_.set_no_later_than(steady_now());
+    deliver_(QueuePairFailed{.id = id,
+                             .error = {"verbs are not used when --path.sysfs names another tree", ENODEV}});
+  }
+
+  VerbsTransport::Deliver deliver_;
+  std::set<QueuePairId> opening_;
+  LoopTimer timer_;
+};
+
+std::unique_ptr<Transport> make_mesh_transport(EventLoop& loop, bool use_verbs,
+                                               VerbsTransport::Deliver deliver,
+                                               std::function<void()> port_changed) {
+  if (!use_verbs) return std::make_unique<TransportWithoutVerbs>(loop, std::move(deliver));
+  return std::make_unique<VerbsTransport>(loop, std::move(deliver), std::move(port_changed));
+}
+
+std::uint64_t fresh_mesh_seed() {
+  std::random_device source;
+  return std::uniform_int_distribution<std::uint64_t>{}(source);
+}
+
+}  // namespace
+
+template <typename Event>
+void MeshRunner::feed(const Event& event) {
+  node_.handle(event, steady_now());
+  follow_node();
+}
+
+MeshRunner::MeshRunner(EventLoop& loop, const Setup& setup, bool use_verbs, Hooks hooks)
+    : hooks_(std::move(hooks)),
+      transport_(make_mesh_transport(
+          loop, use_verbs, [this](const TransportEvent& event) { feed(event); }, hooks_.port_changed)),
+      control_(loop, setup.keys, [this](const ControlEvent& event) { feed(event); }),
+      node_(*transport_, control_, setup.settings.mesh.heartbeat, fresh_mesh_seed()),
+      deadline_(loop,
+                [this] {
+                  node_.tick(steady_now());
+                  follow_node();
+                }),
+      members_(
+          loop, [this](const auto& members, const std::string& self) { set_members(members, self); },
+          members_in_dns) {}
+
+MeshRunner::~MeshRunner() { node_.leave(); }
+
+Status MeshRunner::configure(const Setup& setup) {
+  const MeshSettings& mesh = setup.settings.mesh;
+  if (mesh.port != control_.listening_port() || mesh.listen_address != listen_address_) {
+    if (Status listening = control_.listen(mesh.listen_address, mesh.port); !listening) return listening;
+    listen_address_ = mesh.listen_address;
+  }
+  control_.set_keys(setup.keys);
+  node_.set_settings(mesh.heartbeat, steady_now());
+  members_.configure(setup);
+  follow_node();
+  return {};
+}
+
+void MeshRunner::set_members(const std::shared_ptr<const MemberList>& members, const std::string& self) {
+  control_.set_members(members, self);
+  node_.set_members(members, self, steady_now());
+  follow_node();
+  hooks_.news();
+}
+
+void MeshRunner::set_ports(const NodeSnapshot& snapshot, std::span<const PortStanding> standings,
+                           Instant now) {
+  node_.set_ports(snapshot, standings, now);
+  follow_node();
+}
+
+MeshView MeshRunner::view(Instant now) {
+  MeshView view = node_.view(now);
+  view.enabled = true;
+  view.connections = control_.connections();
+  view.dropped_connections = control_.dropped_connections();
+  return view;
+}
+
+// A deadline that moved later leaves the timer alone: an early tick is cheaper than a system call a beat.
+void MeshRunner::follow_node() {
+  deadline_.set_no_later_than(node_.next_deadline());
+  if (node_.take_news()) hooks_.news();
+}
+
+}  // namespace rdmawatch

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "daemon/loop_timer.h"
+#include "daemon/member_watch.h"
+#include "daemon/setup.h"
+#include "mesh/control/tcp_control.h"
+#include "mesh/protocol/mesh_node.h"
+#include "mesh/transport.h"
+
+namespace rdmawatch {
+
+// Runs the heartbeat protocol on the real clock, sockets and verbs.
+class MeshRunner {
+ public:
+  struct Hooks {
+    std::function<void()> news;          // diagnose again
+    std::function<void()> port_changed;  // read the ports again
+  };
+
+  MeshRunner(EventLoop& loop, const Setup& setup, bool use_verbs, Hooks hooks);
+  ~MeshRunner();  // says goodbye to every peer
+  MeshRunner(const MeshRunner&) = delete;
+  MeshRunner& operator=(const MeshRunner&) = delete;
+
+  // At the start and at each reload. After an error nothing has changed.
+  Status configure(const Setup& setup);
+  void set_ports(const NodeSnapshot& snapshot, std::span<const PortStanding> standings, Instant now);
+  MeshView view(Instant now);
+  [[nodiscard]] std::vector<std::string> notices() const { return members_.notices(); }
+
+ private:
+  template <typename Event>
+  void feed(const Event& event);
+  void set_members(const std::shared_ptr<const MemberList>& members, const std::string& self);
+  void follow_node();
+
+  Hooks hooks_;
+  std::string listen_address_;
+  std::unique_ptr<Transport> transport_;
+  TcpControl control_;
+  MeshNode node_;
+  LoopTimer deadline_;
+  MemberWatch members_;
+};
+
+}  // namespace rdmawatch

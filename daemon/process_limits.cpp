@@ -1,0 +1,32 @@
+#include "daemon/process_limits.h"
+
+#include <malloc.h>
+#include <sys/resource.h>
+
+#include <csignal>
+
+namespace rdmawatch {
+
+void prepare_process() {
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);  // a write past the limit on file size fails instead
+
+  // Every counter keeps a descriptor open, and nothing here uses select().
+  rlimit descriptors{};
+  if (::getrlimit(RLIMIT_NOFILE, &descriptors) == 0) {
+    descriptors.rlim_cur = descriptors.rlim_max;
+    ::setrlimit(RLIMIT_NOFILE, &descriptors);
+  }
+#ifdef __GLIBC__
+  // The threads rarely run at once, and an arena for each would hold memory that none uses.
+  ::mallopt(M_ARENA_MAX, 1);
+#endif
+}
+
+void release_free_memory() {
+#ifdef __GLIBC__
+  ::malloc_trim(0);
+#endif
+}
+
+}  // namespace rdmawatch

@@ -1,0 +1,76 @@
+#include "daemon/setup.h"
+
+#include <sys/stat.h>
+
+#include <cerrno>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "daemon/alertmanager_pusher.h"
+#include "mesh/members/host_list.h"
+#include "mesh/members/peers_file.h"
+
+namespace rdmawatch {
+namespace {
+
+// A directory that is missing, full or read-only may mend, and must not keep the node unwatched.
+Status check_state_dir_can_exist(const std::string& path) {
+  struct stat status{};
+  const bool in_the_way = ::stat(path.c_str(), &status) == 0 ? !S_ISDIR(status.st_mode) : errno == ENOTDIR;
+  if (in_the_way) return Error::from_errno("cannot use " + path, ENOTDIR);
+  return {};
+}
+
+Status load_mesh_keys(Setup& setup) {
+  const std::string& path = setup.settings.mesh.key_file;
+  auto keys = read_key_file(path);
+  if (!keys) return setup.origin.blame("mesh.key_file", keys.error());
+  setup.keys = std::move(*keys);
+  struct stat status{};
+  if (::stat(path.c_str(), &status) == 0 && (status.st_mode & S_IROTH) != 0) {
+    setup.warnings.push_back(
+        fmt::format("every user may read {}, and so pose as a peer: take that away with chmod o-r", path));
+  }
+  return {};
+}
+
+Status load_mesh_members(Setup& setup) {
+  const MeshSettings& mesh = setup.settings.mesh;
+  for (const std::string& list : mesh.peers) {
+    if (const Status added = append_host_list(list, mesh.port, setup.listed_members); !added) {
+      return setup.origin.blame("mesh.peers", added.error());
+    }
+  }
+  if (mesh.peers_file.empty()) return {};
+  setup.peers_file_fingerprint = file_fingerprint(mesh.peers_file);
+  auto members = read_peers_file(mesh.peers_file, mesh.port);
+  if (!members) return setup.origin.blame("mesh.peers_file", members.error());
+  setup.file_members = std::move(*members);
+  return {};
+}
+
+}  // namespace
+
+Result<Setup> load_setup(const std::string& settings_file) {
+  Setup setup;
+  auto settings = load_settings(settings_file, setup.origin);
+  if (!settings) return settings.error();
+  setup.settings = std::move(*settings);
+
+  const Status usable = check_state_dir_can_exist(setup.settings.state_dir);
+  if (!usable && setup.origin.lines.contains("state_dir"))
+    return setup.origin.blame("state_dir", usable.error());
+  if (const Status checked = check_alertmanager_settings(setup.settings.alertmanager); !checked) {
+    return checked.error().within(setup.origin.file);
+  }
+  if (const Status loaded = load_mesh_members(setup); !loaded) return loaded.error();
+  if (!setup.settings.mesh.key_file.empty()) {
+    const Status loaded = load_mesh_keys(setup);
+    if (!loaded && setup.settings.mesh.enabled()) return loaded.error();
+    if (!loaded) setup.warnings.push_back(loaded.error().message + " (not needed until peers are set)");
+  }
+  return setup;
+}
+
+}  // namespace rdmawatch
