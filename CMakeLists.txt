@@ -30,7 +30,7 @@ set_property(SOURCE model/version.cpp PROPERTY COMPILE_DEFINITIONS RDMAWATCH_VER
 
 add_executable(rdmawatch cli/main.cpp)
 target_link_libraries(rdmawatch PRIVATE rdmawatch_cli)
-install(TARGETS rdmawatch)
+include(cmake/Install.cmake)
 
 if(RDMAWATCH_TESTS)
   enable_testing()

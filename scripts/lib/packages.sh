@@ -9,11 +9,13 @@ declare -A PACKAGE_SETS=(
   [lint]="git clang-format-19 clang-tidy-19 shellcheck flake8 mypy"
   [program]="python3 python3-pytest python3-yaml openssl curl"
   [monitoring]="python3-yaml prometheus prometheus-alertmanager prometheus-node-exporter"
-  [site]="chromium chromium-driver python3-selenium fonts-dejavu-core slurmctld slurmd slurm-client munge
+  [site]="chromium chromium-driver python3-selenium fonts-dejavu-core slurmctld slurmd slurm-client munge jq
     ibsim-utils libumad2sim0 opensm infiniband-diags"
   [lab]="python3 qemu-system-x86 busybox-static kmod cpio iproute2 nftables procps util-linux ibverbs-providers
     ibverbs-utils rdmacm-utils perftest"
-  [package]="debhelper dpkg-dev lintian rpm rpmlint scdoc mmdebstrap systemd"
+  [deb]="debhelper dpkg-dev"
+  [rpm]="rpm"
+  [package]="debhelper dpkg-dev lintian rpm rpmlint mmdebstrap systemd git man-db zsh bash-completion"
   [node]="nodejs npm"
 )
 

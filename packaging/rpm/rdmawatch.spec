@@ -1,0 +1,98 @@
+# These are spelled out because rpmbuild on Debian has no systemd macros. They do what Fedora's do.
+%{!?_unitdir:%global _unitdir %{_prefix}/lib/systemd/system}
+%{!?_sysusersdir:%global _sysusersdir %{_prefix}/lib/sysusers.d}
+%{!?_tmpfilesdir:%global _tmpfilesdir %{_prefix}/lib/tmpfiles.d}
+
+Name:           rdmawatch
+Version:        0.1.0
+Release:        1%{?dist}
+Summary:        Health monitor for InfiniBand and RoCE clusters
+License:        Apache-2.0
+Group:          System/Monitoring
+Source0:        %{name}-%{version}.tar.gz
+
+BuildRequires:  boost-devel >= 1.74
+BuildRequires:  cli11-devel
+BuildRequires:  cmake >= 3.20
+BuildRequires:  gcc-c++ >= 11
+BuildRequires:  ninja-build
+BuildRequires:  pkgconfig(fmt)
+BuildRequires:  pkgconfig(libibumad)
+BuildRequires:  pkgconfig(libibverbs)
+BuildRequires:  pkgconfig(libmnl)
+BuildRequires:  pkgconfig(librdmacm)
+BuildRequires:  pkgconfig(libsystemd)
+BuildRequires:  pkgconfig(libxcrypt)
+BuildRequires:  pkgconfig(nlohmann_json)
+BuildRequires:  pkgconfig(openssl)
+BuildRequires:  pkgconfig(prometheus-cpp-core)
+BuildRequires:  pkgconfig(spdlog)
+BuildRequires:  pkgconfig(yaml-cpp)
+BuildRequires:  pkgconfig(zlib)
+# The verbs providers are loaded at run time. Fedora and EL have them in this package.
+Requires:       libibverbs%{?_isa}
+Requires(post): systemd
+Requires(preun): systemd
+Requires(postun): systemd
+Recommends:     jq
+Recommends:     rdma-core
+
+%description
+rdmawatch runs on each node of a cluster. It reads the counters of the RDMA
+ports, exchanges RDMA heartbeats with other nodes, and says which port, peer
+or path is broken and why.
+
+It exports Prometheus metrics and can send alerts to Alertmanager. Alerting
+rules, Grafana dashboards and a Slurm health check are included.
+
+%prep
+%setup -q
+
+%build
+%{?set_build_flags}
+cmake -S . -B build -G Ninja -DCMAKE_INSTALL_PREFIX=%{_prefix} -DCMAKE_BUILD_TYPE=Release \
+  -DCMAKE_CXX_FLAGS_RELEASE="-O2 -g1 -DNDEBUG" -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0
+cmake --build build %{?_smp_mflags}
+
+%install
+# Where no debuginfo package is made, nothing else strips the binary.
+DESTDIR=%{buildroot} cmake --install build %{!?_enable_debug_packages:--strip}
+install -D -m 644 config/rdmawatch.yaml %{buildroot}%{_sysconfdir}/rdmawatch/rdmawatch.yaml
+
+%post
+systemd-sysusers %{_sysusersdir}/rdmawatch.conf || :
+if [ "$1" -eq 1 ]; then
+  systemctl --no-reload preset rdmawatch.service >/dev/null 2>&1 || :
+fi
+
+%preun
+if [ "$1" -eq 0 ]; then
+  systemctl --no-reload disable --now rdmawatch.service >/dev/null 2>&1 || :
+fi
+
+%postun
+systemctl daemon-reload >/dev/null 2>&1 || :
+if [ "$1" -ge 1 ]; then
+  systemctl try-restart rdmawatch.service >/dev/null 2>&1 || :
+fi
+
+%files
+%license LICENSE
+%doc %{_datadir}/doc/rdmawatch
+%dir %{_sysconfdir}/rdmawatch
+%config(noreplace) %{_sysconfdir}/rdmawatch/rdmawatch.yaml
+%{_bindir}/rdmawatch
+%{_bindir}/rdmawatch-slurm-health
+%{_unitdir}/rdmawatch.service
+%{_sysusersdir}/rdmawatch.conf
+%{_tmpfilesdir}/rdmawatch.conf
+%{_datadir}/rdmawatch
+%{_datadir}/bash-completion/completions/rdmawatch
+%{_datadir}/zsh/site-functions/_rdmawatch
+%{_mandir}/man1/rdmawatch.1*
+%{_mandir}/man5/rdmawatch.yaml.5*
+%{_mandir}/man8/rdmawatch-slurm-health.8*
+
+%changelog
+* Fri Dec 25 2026 The rdmawatch authors <maintainers@rdmawatch.example> - 0.1.0-1
+- Initial release
