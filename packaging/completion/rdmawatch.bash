@@ -25,7 +25,7 @@ _rdmawatch() {
     choices=$(sed -n 's/^  \(-.,\)\{0,1\}\(--[a-z.-]*\).*/\2/p' <<<"$help")
   elif [[ -z $command ]]; then
     choices=$commands
-  elif [[ $command == explain ]]; then
+  elif [[ $command == explain || $command == check-config ]]; then
     _filedir
   elif [[ $command == probe ]]; then
     _known_hosts_real -- "$cur"

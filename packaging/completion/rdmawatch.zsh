@@ -24,7 +24,7 @@ for line in ${(f)"$($program $command --help 2>/dev/null)"}; do
 done
 
 case $command in
-  explain) specs+=('*:file:_files') ;;
+  explain | check-config) specs+=('*:file:_files') ;;
   probe) specs+=('2:host:_hosts') ;;
 esac
 _arguments $specs '1:command:{_describe command commands}'

@@ -6,6 +6,7 @@ import time
 import urllib.parse
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Iterator, Sequence
 
 import yaml
@@ -96,22 +97,26 @@ class Prometheus:
     lab: Lab
     url: str
 
+    def ask(self, endpoint: str, **arguments: object) -> Json:
+        url = f"{self.url}/api/v1/{endpoint}?{urllib.parse.urlencode(arguments)}"
+        data: Json = json.loads(fetch(self.lab.namespace, url))["data"]
+        return data
+
     def query(self, expression: str) -> list[Json]:
-        arguments = urllib.parse.urlencode({"query": expression})
-        answer = json.loads(fetch(self.lab.namespace, f"{self.url}/api/v1/query?{arguments}"))
-        result: list[Json] = answer["data"]["result"]
+        result: list[Json] = self.ask("query", query=expression)["result"]
         return result
 
 
 @contextmanager
 def prometheus(lab: Lab, alertmanagers: Sequence[Alertmanager] = (), interval: str = "2s",
-               job: str = "rdmawatch", target_port: int = HTTP_PORT) -> Iterator[Prometheus]:
-    """Scrapes `target_port` on every node, and evaluates the project's rules."""
+               job: str = "rdmawatch", target_port: int = HTTP_PORT,
+               rule_files: Sequence[Path] = ()) -> Iterator[Prometheus]:
+    """Scrapes `target_port` on every node, and evaluates `rule_files` (default: the project's)."""
     targets = [{"targets": [f"{node.address}:{target_port}"], "labels": {"instance": f"{name}:{target_port}"}}
                for name, node in lab.nodes.items()]
     settings = {
         "global": {"scrape_interval": interval, "evaluation_interval": interval},
-        "rule_files": [str(path) for path in RULES.glob("*rules.y*ml")],
+        "rule_files": [str(path) for path in rule_files or RULES.glob("*rules.y*ml")],
         "scrape_configs": [{"job_name": job, "static_configs": targets}],
         "alerting": {"alertmanagers": [{"static_configs": [
             {"targets": [each.url.removeprefix("http://") for each in alertmanagers]}]}]},

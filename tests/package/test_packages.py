@@ -25,6 +25,10 @@ def test_lintian_has_no_error_for_the_source_or_the_binary_package(deb):
     print(run("lintian", "--allow-root", "--fail-on", "error", changes))
 
 
+def test_systemd_rates_the_units_exposure_2_or_lower():
+    run("systemd-analyze", "security", "--offline=true", "--threshold=20", CHECKOUT / "systemd/rdmawatch.service")
+
+
 def test_the_rpm_holds_everything_and_its_binary_runs(rpm, tmp_path, assert_serves_metrics):
     archive = subprocess.run(["rpm2cpio", rpm], capture_output=True, check=True).stdout
     subprocess.run(["cpio", "--extract", "--make-directories", "--quiet"], input=archive, cwd=tmp_path, check=True)
