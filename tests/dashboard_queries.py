@@ -1,4 +1,4 @@
-"""The dashboards' queries as Grafana sends them. tests/lab runs those that need a mesh, tests/site the rest."""
+"""The dashboards' queries. tests/lab runs those that need a mesh, tests/site the rest."""
 
 import json
 import re

@@ -5,13 +5,15 @@ from pathlib import Path
 from rdmalab import CHECKOUT
 
 # Below the prefix, in every kind of installation.
-INSTALLED = """bin/rdmawatch bin/rdmawatch-slurm-health lib/sysusers.d/rdmawatch.conf lib/tmpfiles.d/rdmawatch.conf
-    share/rdmawatch/rdmawatch.yaml share/rdmawatch/prometheus/rdmawatch.rules.yml
-    share/rdmawatch/prometheus/dashboards.rules.yml share/rdmawatch/prometheus/prometheus.yml
-    share/rdmawatch/alertmanager/alertmanager.yml share/rdmawatch/grafana/provisioning.yml
-    share/rdmawatch/dashboards/fleet.json share/rdmawatch/dashboards/node.json share/rdmawatch/dashboards/mesh.json
-    share/man/man1/rdmawatch.1* share/man/man5/rdmawatch.yaml.5* share/man/man8/rdmawatch-slurm-health.8*
-    share/bash-completion/completions/rdmawatch share/zsh/*/_rdmawatch share/doc/rdmawatch/runbook.md""".split()
+INSTALLED = """bin/rdmawatch bin/rdmawatch-slurm-health lib/sysusers.d/rdmawatch.conf
+    lib/tmpfiles.d/rdmawatch.conf share/rdmawatch/rdmawatch.yaml
+    share/rdmawatch/prometheus/rdmawatch.rules.yml share/rdmawatch/prometheus/dashboards.rules.yml
+    share/rdmawatch/prometheus/prometheus.yml share/rdmawatch/alertmanager/alertmanager.yml
+    share/rdmawatch/grafana/provisioning.yml share/rdmawatch/dashboards/fleet.json
+    share/rdmawatch/dashboards/node.json share/rdmawatch/dashboards/mesh.json share/man/man1/rdmawatch.1*
+    share/man/man5/rdmawatch.yaml.5* share/man/man8/rdmawatch-slurm-health.8*
+    share/bash-completion/completions/rdmawatch share/zsh/*/_rdmawatch
+    share/doc/rdmawatch/runbook.md""".split()
 
 
 def run(*command, **options):
@@ -25,7 +27,7 @@ def missing_below(prefix):
 
 
 def build_environment():
-    """Builds reuse the objects of build/release. With RDMAWATCH_OBJECTS set but empty, they compile it all."""
+    """Builds reuse the objects of build/release, unless RDMAWATCH_OBJECTS is set and empty."""
     objects = os.environ.get("RDMAWATCH_OBJECTS", str(CHECKOUT / "build/release"))
     if not objects:
         return dict(os.environ)

@@ -35,8 +35,8 @@ def flags_of(*command):
 
 @pytest.mark.parametrize("page", sorted(path.name for path in MANUALS.iterdir()))
 def test_a_page_renders_without_warnings(page):
-    shown = subprocess.run(["man", "--warnings", "--local-file", MANUALS / page], capture_output=True, text=True,
-                           env=os.environ | {"LC_ALL": "C.UTF-8", "MANWIDTH": "80"})
+    shown = subprocess.run(["man", "--warnings", "--local-file", MANUALS / page], capture_output=True,
+                           text=True, env=os.environ | {"LC_ALL": "C.UTF-8", "MANWIDTH": "80"})
     assert shown.stderr == "" and "SEE ALSO" in shown.stdout
 
 

@@ -26,15 +26,19 @@ def test_lintian_has_no_error_for_the_source_or_the_binary_package(deb):
 
 
 def test_systemd_rates_the_units_exposure_2_or_lower():
-    run("systemd-analyze", "security", "--offline=true", "--threshold=20", CHECKOUT / "systemd/rdmawatch.service")
+    run("systemd-analyze", "security", "--offline=true", "--threshold=20",
+        CHECKOUT / "systemd/rdmawatch.service")
 
 
 def test_the_rpm_holds_everything_and_its_binary_runs(rpm, tmp_path, assert_serves_metrics):
     archive = subprocess.run(["rpm2cpio", rpm], capture_output=True, check=True).stdout
-    subprocess.run(["cpio", "--extract", "--make-directories", "--quiet"], input=archive, cwd=tmp_path, check=True)
+    subprocess.run(["cpio", "--extract", "--make-directories", "--quiet"], input=archive, cwd=tmp_path,
+                   check=True)
     assert missing_below(tmp_path / "usr") == []
-    assert "ExecStart=/usr/bin/rdmawatch run" in (tmp_path / "usr/lib/systemd/system/rdmawatch.service").read_text()
-    assert f"{SETTINGS} cn\n" in run("rpm", "-qp", "--queryformat", "[%{FILENAMES} %{FILEFLAGS:fflags}\n]", rpm)
+    unit = (tmp_path / "usr/lib/systemd/system/rdmawatch.service").read_text()
+    assert "ExecStart=/usr/bin/rdmawatch run" in unit
+    flags = run("rpm", "-qp", "--queryformat", "[%{FILENAMES} %{FILEFLAGS:fflags}\n]", rpm)
+    assert f"{SETTINGS} cn\n" in flags  # %config(noreplace)
     assert re.search(r"(?m)^libibverbs\(", run("rpm", "-qp", "--requires", rpm))
     assert_serves_metrics(tmp_path / "usr/bin/rdmawatch")
 
@@ -48,8 +52,8 @@ def test_the_rpm_holds_everything_and_its_binary_runs(rpm, tmp_path, assert_serv
     ("PREUN", 0, ["systemctl --no-reload disable --now rdmawatch.service"]),
     ("POSTUN", 0, ["systemctl daemon-reload"]),
 ])
-def test_an_rpm_scriptlet_calls_what_it_should_and_survives_its_failure(rpm, tmp_path, scriptlet, versions_left,
-                                                                        calls):
+def test_an_rpm_scriptlet_calls_what_it_should_and_survives_its_failure(rpm, tmp_path, scriptlet,
+                                                                        versions_left, calls):
     log = tmp_path / "calls"
     log.touch()
     for program in ("systemctl", "systemd-sysusers"):
@@ -61,7 +65,8 @@ def test_an_rpm_scriptlet_calls_what_it_should_and_survives_its_failure(rpm, tmp
 
 
 def test_rpmlint_has_no_error(rpm):
-    report = run("rpmlint", "--rpmlintrc", CHECKOUT / "packaging/rpm/rdmawatch.rpmlintrc", *rpm.parent.glob("*.rpm"))
+    report = run("rpmlint", "--rpmlintrc", CHECKOUT / "packaging/rpm/rdmawatch.rpmlintrc",
+                 *rpm.parent.glob("*.rpm"))
     print(report)
     assert "2 packages" in report and " 0 errors" in report
 

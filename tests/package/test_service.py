@@ -52,12 +52,13 @@ def system(deb, tmp_path_factory):
         pytest.skip(reason)
     declared = [entry.split()[0] for entry in run("dpkg-deb", "--field", deb, "Depends").split(",")]
     root = tmp_path_factory.mktemp("debian") / "root"
-    run("mmdebstrap", "--variant=essential", f"--include=systemd,systemd-sysv,udev,iproute2,{','.join(declared)}",
+    run("mmdebstrap", "--variant=essential",
+        f"--include=systemd,systemd-sysv,udev,iproute2,{','.join(declared)}",
         "--dpkgopt=force-unsafe-io", "bookworm", root)
     with start_lab(nodes=2, guests={"node1": Guest(root=root, init="/sbin/init", memory_mb=1024)}) as lab:
         lab.start_daemons(lab.mesh_settings(), names=["node2"])
         system = Installed(lab)
-        wait_for(lambda: system.sh("systemctl is-system-running", check=False).strip() in ("running", "degraded"),
+        wait_for(lambda: re.match("running|degraded", system.sh("systemctl is-system-running", check=False)),
                  "systemd to finish booting", 180, interval=1)
         yield system
         print(system.sh("journalctl -u rdmawatch", check=False))
@@ -103,7 +104,8 @@ def test_a_reload_keeps_the_queue_pairs_and_a_bad_file_changes_nothing(system):
     assert before
     system.write_settings(PEERS + "pol_interval: 2s\n")
     assert system.node.run("systemctl reload rdmawatch", check=False).returncode != 0
-    assert any("pol_interval" in entry["MESSAGE"] for entry in system.journal(f"_PID={system.unit()['MainPID']}"))
+    assert any("pol_interval" in entry["MESSAGE"]
+               for entry in system.journal(f"_PID={system.unit()['MainPID']}"))
     system.write_settings(PEERS + "metrics: {node_exporter_names: true}\n")
     system.sh("systemctl reload rdmawatch")
     wait_for(lambda: "node_infiniband_" in system.daemon.get("/metrics"), "the new setting")

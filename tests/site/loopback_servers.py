@@ -25,8 +25,9 @@ def http_call(address, path, body=None):
 
 
 def ask_prometheus(address, endpoint, **arguments):
+    path = f"/api/v1/{endpoint}?{urllib.parse.urlencode(arguments)}"
     try:
-        return json.loads(http_call(address, f"/api/v1/{endpoint}?{urllib.parse.urlencode(arguments)}"))["data"]
+        return json.loads(http_call(address, path))["data"]
     except urllib.error.HTTPError as error:
         raise AssertionError(f"{arguments}: {error.read().decode()}") from None
 
@@ -54,7 +55,8 @@ def answering(respond):
 
 @contextmanager
 def running(command, log, **options):
-    with log.open("w") as output, subprocess.Popen(command, stdout=output, stderr=output, **options) as process:
+    with (log.open("w") as output,
+          subprocess.Popen(command, stdout=output, stderr=output, **options) as process):
         try:
             yield process
         finally:
@@ -80,7 +82,8 @@ def alertmanager(folder, settings):
 
 def prometheus(folder, rule_texts, scrape_config, alertmanagers=()):
     """Scrapes and evaluates twice a second."""
-    groups = [group | {"interval": "500ms"} for text in rule_texts for group in yaml.safe_load(text)["groups"]]
+    groups = [group | {"interval": "500ms"} for text in rule_texts
+              for group in yaml.safe_load(text)["groups"]]
     (folder / "rules.yml").write_text(yaml.safe_dump({"groups": groups}))
     settings = {
         "rule_files": ["rules.yml"],

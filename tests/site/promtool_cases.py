@@ -29,7 +29,8 @@ def selector(name, labels):
 
 def held(value, start=0, end=1200):
     """Samples of one value from second `start` until, and without, second `end`."""
-    return " ".join(["_"] * (start // STEP_SECONDS) + [str(value)] * ((end - start) // STEP_SECONDS) + ["stale"])
+    absent, present = start // STEP_SECONDS, (end - start) // STEP_SECONDS
+    return " ".join(["_"] * absent + [str(value)] * present + ["stale"])
 
 
 class Case:

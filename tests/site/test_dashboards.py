@@ -14,9 +14,9 @@ from program.sysfs_tree import Tree
 from promtool_cases import ALERT_RULES, DASHBOARD_RULES, rules_of
 from rdmalab import CHECKOUT, wait_for
 
-RISING = """port_xmit_data port_rcv_data port_xmit_packets port_rcv_packets port_xmit_wait local_ack_timeout_err
-    packet_seq_err out_of_sequence symbol_error port_rcv_errors link_error_recovery link_downed port_xmit_discards
-    out_of_buffer""".split()
+RISING = """port_xmit_data port_rcv_data port_xmit_packets port_rcv_packets port_xmit_wait
+    local_ack_timeout_err packet_seq_err out_of_sequence symbol_error port_rcv_errors link_error_recovery
+    link_downed port_xmit_discards out_of_buffer""".split()
 
 
 @pytest.fixture(scope="module")
@@ -38,8 +38,8 @@ def server(rdmawatch, tmp_path_factory):
         stack.enter_context(closing(daemon)).start()
         dead_target = f"127.0.0.1:{free_port()}"
         targets = [stack.enter_context(answering(advance_counters_and_scrape)), dead_target]
-        address = stack.enter_context(prometheus(folder, [ALERT_RULES.read_text(), DASHBOARD_RULES.read_text()],
-                                                 {"static_configs": [{"targets": targets}]}))
+        rules = [ALERT_RULES.read_text(), DASHBOARD_RULES.read_text()]
+        address = stack.enter_context(prometheus(folder, rules, {"static_configs": [{"targets": targets}]}))
         for query in ("instance:rdmawatch_port_receive_errors:rate2m > 0", "rdmawatch:finding"):
             wait_for(lambda: ask_prometheus(address, "query", query=query)["result"], query, 60)
         yield address

@@ -76,7 +76,8 @@ def push(address, role, firing):
     times = {"startsAt": (now - timedelta(seconds=0.1)).isoformat(),
              "endsAt": (now + timedelta(minutes=5 * firing)).isoformat()}
     http_call(address, "/api/v2/alerts", [
-        times | {"labels": each | {"cluster": cluster, "alertname": "Rdma" + each["code"].title().replace("_", "")}}
+        times | {"labels": each | {"cluster": cluster,
+                                   "alertname": "Rdma" + each["code"].title().replace("_", "")}}
         for cluster, (story, route) in CLUSTERS.items() if route != "rules" for each in getattr(story, role)])
 
 
@@ -133,9 +134,11 @@ def notifications(tmp_path_factory):
 @pytest.mark.parametrize("cluster", CLUSTERS)
 def test_one_fault_is_one_page_that_names_its_victims_and_one_resolution(notifications, cluster):
     sent = [each for each in notifications if each["groupLabels"]["cluster"] == cluster]
-    assert [(each["receiver"], each["status"]) for each in sent] == [("pager", "firing"), ("pager", "resolved")]
+    outcomes = [(each["receiver"], each["status"]) for each in sent]
+    assert outcomes == [("pager", "firing"), ("pager", "resolved")]
     victims = CLUSTERS[cluster][0].victims
-    assert sorted(alert["labels"]["node"] for alert in sent[0]["alerts"]) == [each["node"] for each in victims]
+    named = sorted(alert["labels"]["node"] for alert in sent[0]["alerts"])
+    assert named == [each["node"] for each in victims]
     assert sent[0]["groupLabels"].get("culprit") == ("v1" if len(victims) == 1 else None)
 
 

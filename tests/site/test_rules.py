@@ -32,8 +32,8 @@ def case():
 
 
 def test_the_alerts_are_the_catalogues_findings_above_info():
-    assert {name: rule["annotations"]["summary"] for name, rule in ALERTS.items() if name not in FLEET_ALERTS} == {
-        alert_name(code): title for code, title in alerting_findings().items()}
+    summaries = {name: ALERTS[name]["annotations"]["summary"] for name in ALERTS.keys() - FLEET_ALERTS}
+    assert summaries == {alert_name(code): title for code, title in alerting_findings().items()}
     assert FLEET_ALERTS < ALERTS.keys()
 
 
@@ -45,7 +45,8 @@ def test_each_runbook_link_leads_to_a_heading():
 
 
 def test_promtool_accepts_the_example_and_its_rules():
-    for check in (["config", ALERT_RULES.with_name("prometheus.yml")], ["rules", ALERT_RULES, DASHBOARD_RULES]):
+    for check in (["config", ALERT_RULES.with_name("prometheus.yml")],
+                  ["rules", ALERT_RULES, DASHBOARD_RULES]):
         subprocess.run(["promtool", "check", check[0], "--lint-fatal", *check[1:]], check=True)
 
 
@@ -89,7 +90,8 @@ def test_an_alert_is_marked_as_pushed_only_while_some_push_works(case, tmp_path)
 def test_a_lost_scrape_resolves_nothing_and_a_dead_daemon_is_named(case, tmp_path):
     case.add("up", "a", "1 0 1 1 0x40")
     case.add("rdmawatch_node_info", "a", "1 stale 1 1 stale", node="a", member="a.ib")
-    case.add("rdmawatch_finding", "a", "1 stale 1 1 stale", code="port_down", severity="critical", culprit="a.ib")
+    case.add("rdmawatch_finding", "a", "1 stale 1 1 stale", code="port_down", severity="critical",
+             culprit="a.ib")
     case.firing(15, ("RdmaPortDown", "a.ib"), by=("culprit",))
     case.firing(105, ("RdmaPortDown", "a.ib"), by=("culprit",))
     case.firing(600, ("RdmaDaemonDown", "a.ib"), by=("culprit",))
@@ -113,8 +115,9 @@ def test_old_readings_alert_unless_a_finding_explains_them(case, tmp_path):
     case.run(tmp_path)
 
 
-@pytest.mark.parametrize("code, scope, blame", [("port_isolated", "node", {"scope": "peer", "culprit": "bad.ib"}),
-                                                ("no_peer_reachable", "fabric", {"scope": "fabric"})])
+@pytest.mark.parametrize("code, scope, blame",
+                         [("port_isolated", "node", {"scope": "peer", "culprit": "bad.ib"}),
+                          ("no_peer_reachable", "fabric", {"scope": "fabric"})])
 def test_neighbours_add_nothing_though_they_notice_first_and_last(case, tmp_path, code, scope, blame):
     case.daemons("bad", *NEIGHBOURS)
     case.finding("bad", code, "critical", scope, start=30, end=120)
@@ -182,15 +185,18 @@ def test_sm_lids_are_compared_among_active_ports_of_one_subnet_and_rail(case, tm
 def test_the_black_hole_is_seen_in_counters_net_of_the_heartbeat(case, tmp_path):
     for node, timeouts, heartbeats, received, multicast in (
             ("hole", 10, 2, 0, 0), ("no-mesh", 10, None, 0, None), ("only-multicast", 10, 0, 5, 5),
-            ("told", 10, 0, 0, 0), ("idle", 0, 0, 0, 0), ("heartbeat", 10, 10, 0, 0), ("lossy", 10, 0, 900, 0)):
+            ("told", 10, 0, 0, 0), ("idle", 0, 0, 0, 0), ("heartbeat", 10, 10, 0, 0),
+            ("lossy", 10, 0, 900, 0)):
         case.daemons(node)
         for name, step in (("port_ack_timeouts", timeouts), ("heartbeat_ack_timeouts", heartbeats),
-                           ("port_received_packets", received), ("port_multicast_received_packets", multicast)):
+                           ("port_received_packets", received),
+                           ("port_multicast_received_packets", multicast)):
             if step is not None:
                 case.add(f"rdmawatch_{name}_total", node, f"1000+{step}x20", **PORT)
     case.finding("told", "traffic_blackhole", "critical", "fabric")
     case.firing(90, ("RdmaTrafficBlackhole", "told:19683"),
-                *(("RdmaCountersShowBlackhole", f"{node}:19683") for node in ("hole", "no-mesh", "only-multicast")))
+                *(("RdmaCountersShowBlackhole", f"{node}:19683")
+                  for node in ("hole", "no-mesh", "only-multicast")))
     case.value(150, "sum by (instance) (instance:rdmawatch_job_ack_timeouts:rate2m) > bool 0",
                *(({"instance": f"{node}:19683"}, int(node not in ("idle", "heartbeat")))
                  for node in ("hole", "no-mesh", "only-multicast", "told", "idle", "heartbeat", "lossy")))

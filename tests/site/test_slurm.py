@@ -1,4 +1,4 @@
-"""The health check against a real slurmctld. One node has a real slurmd; the others exist only in Slurm's books."""
+"""The health check against a real slurmctld. One node has a real slurmd; the others have none."""
 
 import getpass
 import json
@@ -83,12 +83,14 @@ def cluster(tmp_path_factory):
                    for flag in ("socket", "key-file", "pid-file", "seed-file")]
     with ExitStack() as stack:
         # --force: the folders above a temporary one do not have the modes that munged wants.
-        stack.enter_context(running(["/usr/sbin/munged", "-F", "--force", *munge_files], folder / "munged.log"))
+        stack.enter_context(running(["/usr/sbin/munged", "-F", "--force", *munge_files],
+                                    folder / "munged.log"))
         wait_for((folder / "munge.socket").exists, "munged")
         for program, *flags in (["slurmctld"], ["slurmd", "-N", "real"]):
             stack.enter_context(running([f"/usr/sbin/{program}", "-D", *flags], folder / f"{program}.log",
                                         env=slurm.env))
-        wait_for(lambda: slurm.run("sinfo", "-h", "-n", "real", "-p", "all", "-o", "%T") == "idle\n", "slurmd", 60)
+        wait_for(lambda: slurm.run("sinfo", "-h", "-n", "real", "-p", "all", "-o", "%T") == "idle\n",
+                 "slurmd", 60)
         yield slurm
 
 
@@ -113,8 +115,9 @@ def check(slurm, tmp_path):
     write_program(tmp_path / "rdmawatch", f"cat {tmp_path}/status.json")
 
     def run(*findings, nodes=("n1",), settings="", flags=(), status=None):
-        (tmp_path / "status.json").write_text(json.dumps({"findings": findings}) if status is None else status)
-        (tmp_path / "conf").write_text(f"\ufeff# saved on Windows\r\n\r\n RDMAWATCH = {tmp_path}/rdmawatch \r\n"
+        status = json.dumps({"findings": findings}) if status is None else status
+        (tmp_path / "status.json").write_text(status)
+        (tmp_path / "conf").write_text(f"\ufeff# from Windows\r\n\r\n RDMAWATCH = {tmp_path}/rdmawatch \r\n"
                                        f"STATE_DIR={tmp_path}/state\r\n{settings}")
         checks = [subprocess.Popen([SCRIPT, "--config", tmp_path / "conf", *flags], stderr=subprocess.PIPE,
                                    text=True, env=slurm.env | {"SLURMD_NODENAME": node}) for node in nodes]
@@ -143,7 +146,8 @@ def test_slurmd_drains_a_node_whose_port_is_down_and_undrains_it_after(slurm, rd
 
 
 def test_only_a_lasting_critical_fault_of_this_node_drains(slurm, check):
-    assert check(finding(age=30), finding(scope="fabric"), finding(scope="peer"), finding(severity="warning")) == ("", 0)
+    assert check(finding(age=30), finding(scope="fabric"), finding(scope="peer"),
+                 finding(severity="warning")) == ("", 0)
     assert "would drain n1" in check(finding(), flags=["--dry-run"])[0]
     assert slurm.out_of_service() == {}
     check(finding(age=30, code="device_missing"), finding(age=61))
@@ -177,7 +181,8 @@ def test_another_drain_is_neither_overwritten_nor_undone(slurm, check):
 def test_only_a_lasting_recovery_undrains(slurm, check):
     check(finding())
     check()
-    for doubt in (finding(age=0), finding(severity="info"), finding(code="no_peer_reachable", scope="fabric")):
+    for doubt in (finding(age=0), finding(severity="info"),
+                  finding(code="no_peer_reachable", scope="fabric")):
         check(doubt, settings="RESUME_SECONDS=0")
     for status in ("", "{}", "not JSON"):
         message, code = check(status=status, settings="RESUME_SECONDS=0")
