@@ -111,7 +111,7 @@ std::vector<CatalogueEntry> mesh_catalogue() {
        .name = "peer_agent_down",
        .title = "A peer's daemon does not answer",
        .worst = Severity::Warning,
-       .hold = 0s,
+       .hold = 2s,
        .clear = 0s},
   };
 }

@@ -21,7 +21,7 @@ int address_likeness(const PortFacts& ours, const PortFacts& theirs) {
 
 struct Candidate {
   PortPair pair;
-  std::tuple<int, int, int, int> cost;
+  std::tuple<int, int, int, int, int> cost;
 };
 
 // The same costs, and so the same choices, from either end.
@@ -36,14 +36,14 @@ std::vector<Candidate> ranked_candidates(const NodeFacts& ours, const NodeFacts&
         const int likeness = inactive == 0 ? address_likeness(our, their) : 0;
         candidates.push_back(
             {{our.id, their.id},
-             {inactive, -likeness, std::abs(our_place - their_place), our_place + their_place}});
+             {inactive, -likeness, std::abs(our_place - their_place), our_place + their_place, our_place}});
       }
       ++their_place;
     }
     ++our_place;
   }
-  std::stable_sort(candidates.begin(), candidates.end(),
-                   [](const Candidate& left, const Candidate& right) { return left.cost < right.cost; });
+  std::sort(candidates.begin(), candidates.end(),
+            [](const Candidate& left, const Candidate& right) { return left.cost < right.cost; });
   return candidates;
 }
 

@@ -275,7 +275,9 @@ void Path::record_failure(const Link& failed, int labels) {
   if (counts()) context_.note_trouble();
   const bool explained = port_->view.facts.fault != PortFault::None || remote_.fault != PortFault::None ||
                          cause_ != FailureCause::NoAcknowledgement;
-  if (labels_failed_ < labels_wanted() && !explained) return plan_round(RoundKind::Confirm, context_.now);
+  // One round can also be the tail of a short outage elsewhere, so it takes two to call a path broken.
+  const bool sure = labels_failed_ >= labels_wanted() && (seen_.last > seen_.since || !counts());
+  if (!sure && !explained) return plan_round(RoundKind::Confirm, context_.now);
   plan_retry();
 }
 

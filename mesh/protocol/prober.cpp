@@ -234,8 +234,9 @@ void Prober::review_visits() {
   for (const auto& peer : peers_) {
     if (peer->role() != PeerRole::Neighbour) visitors.push_back(peer.get());
   }
-  std::stable_sort(visitors.begin(), visitors.end(), [](const Peer* left, const Peer* right) {
-    return left->role_since() < right->role_since();
+  std::sort(visitors.begin(), visitors.end(), [](const Peer* left, const Peer* right) {
+    return std::pair(left->role_since(), left->member().name) <
+           std::pair(right->role_since(), right->member().name);
   });
   std::size_t kept = 0;
   for (Peer* peer : visitors) {

@@ -1,0 +1,140 @@
+#include "diagnosis/mesh/peer_rules.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <set>
+
+#include "model/text.h"
+
+namespace rdmawatch {
+namespace {
+
+// Keys and lists change node by node, so a refusal is normal for a while.
+constexpr Duration kRefusalGrace = 60s;
+
+Finding agent_down(const PeerView& peer, Instant now) {
+  Finding finding{.code = Code::PeerAgentDown, .scope = Scope::Peer, .peer = peer.name, .culprit = peer.name};
+  if (!peer.detail.empty()) finding.evidence.push_back(peer.name + ": " + peer.detail);
+  finding.evidence.emplace_back("this says nothing about RDMA");
+  if (peer.state == PeerState::Refused) {
+    if (now - peer.since >= kRefusalGrace) finding.severity = Severity::Warning;
+    finding.summary = "The daemon on " + peer.name + " is running, but the two do not admit each other.";
+    finding.advice = "Give both nodes the same key file and the same peer list.";
+  } else if (peer.state == PeerState::Departed) {
+    finding.summary = "The daemon on " + peer.name + " said goodbye.";
+    finding.advice = "Nothing, if it was stopped or the node is rebooting.";
+  } else if (peer.ever_answered) {
+    finding.severity = Severity::Warning;
+    finding.summary = "The daemon on " + peer.name + " has stopped answering over TCP.";
+    finding.advice = "Check that " + peer.name + " is up, and `systemctl status rdmawatch` there.";
+  } else {
+    finding.summary = "The daemon on " + peer.name + " has not answered yet.";
+    finding.advice =
+        "Nothing, if the node is off. Otherwise start rdmawatch there, and open the mesh's TCP port.";
+  }
+  return finding;
+}
+
+struct Trait {
+  const char* name;
+  bool (*same)(const PortFacts&, const PortFacts&);
+  std::string (*text)(const PortFacts&);  // empty when it does not apply
+};
+
+// A port that is down has no rate or GID to speak of, and other findings say so.
+constexpr std::array<Trait, 4> kTraits{{
+    {"device names", [](const PortFacts& one, const PortFacts& other) { return one.device == other.device; },
+     [](const PortFacts& port) { return port.device; }},
+    {"firmware", [](const PortFacts& one, const PortFacts& other) { return one.firmware == other.firmware; },
+     [](const PortFacts& port) { return port.firmware; }},
+    {"rates",
+     [](const PortFacts& one, const PortFacts& other) {
+       return one.bits_per_second == other.bits_per_second;
+     },
+     [](const PortFacts& port) {
+       return port.active && port.bits_per_second != 0 ? format_rate(port.bits_per_second) : "";
+     }},
+    {"GID indexes",
+     [](const PortFacts& one, const PortFacts& other) { return one.gid_index == other.gid_index; },
+     [](const PortFacts& port) {
+       return port.active && port.link_layer == LinkLayer::Ethernet ? std::to_string(port.gid_index) : "";
+     }},
+}};
+
+using Ports = std::vector<const PortFacts*>;
+
+std::string listing(const Trait& trait, const Ports& ports) {
+  std::set<std::string, decltype(&natural_less)> values(natural_less);
+  for (const PortFacts* port : ports) {
+    if (std::string value = trait.text(*port); !value.empty()) values.insert(std::move(value));
+  }
+  return fmt::format("{}", fmt::join(values, ", "));
+}
+
+// Empty unless more than half of the nodes, this one counted, agree on something else.
+std::string difference(const Trait& trait, const Ports& ours, const std::vector<const NodeFacts*>& peers) {
+  const auto alike = std::count_if(peers.begin(), peers.end(), [&](const NodeFacts* theirs) {
+    return std::equal(
+        ours.begin(), ours.end(), theirs->begin(), theirs->end(),
+        [&trait](const PortFacts* our, const PortFacts& their) { return trait.same(*our, their); });
+  });
+  if (2 * (static_cast<std::size_t>(alike) + 1) > peers.size()) return {};
+  const std::string here = listing(trait, ours);
+  std::map<std::string, std::size_t> votes;
+  for (const NodeFacts* facts : peers) {
+    Ports theirs;
+    for (const PortFacts& port : *facts) theirs.push_back(&port);
+    ++votes[listing(trait, theirs)];
+  }
+  for (const auto& [value, count] : votes) {
+    if (value != here && !value.empty() && !here.empty() && 2 * count > peers.size() + 1) {
+      return fmt::format("{}: {} here; {} on {} of {} peers", trait.name, here, value, count, peers.size());
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+void judge_agents(const MeshView& view, Instant now, std::vector<Finding>& findings) {
+  for (const PeerView& peer : view.peers) {
+    if (peer.neighbour && peer.state != PeerState::Answering && peer.state != PeerState::Connecting) {
+      findings.push_back(agent_down(peer, now));
+    }
+  }
+}
+
+void judge_inventory(const MeshView& view, std::vector<Finding>& findings) {
+  Ports ours;
+  for (const MeshPortView& port : view.ports) {
+    if (port.left_out.empty()) ours.push_back(&port.facts);
+  }
+  std::vector<const NodeFacts*> peers;
+  for (const PeerView& peer : view.peers) {
+    if (peer.neighbour && peer.state == PeerState::Answering && peer.facts) peers.push_back(peer.facts.get());
+  }
+  std::vector<std::string> names;
+  std::vector<std::string> evidence;
+  for (const Trait& trait : kTraits) {
+    if (std::string line = difference(trait, ours, peers); !line.empty()) {
+      names.emplace_back(trait.name);
+      evidence.push_back(std::move(line));
+    }
+  }
+  if (names.empty()) return;
+  findings.push_back(
+      {.code = Code::InventoryDiffers,
+       .scope = Scope::Node,
+       .culprit = view.self,
+       .summary = fmt::format("{} differs from most of its peers in {}.", view.self, list_in_words(names)),
+       .evidence = std::move(evidence),
+       .advice = "Bring this node in line with the others. Jobs that pin a device name or a GID index "
+                 "(NCCL_IB_HCA, "
+                 "NCCL_IB_GID_INDEX, UCX_NET_DEVICES) assume that all nodes agree."});
+}
+
+}  // namespace rdmawatch
