@@ -1,14 +1,10 @@
-# These are spelled out because rpmbuild on Debian has no systemd macros. They do what Fedora's do.
-%{!?_unitdir:%global _unitdir %{_prefix}/lib/systemd/system}
-%{!?_sysusersdir:%global _sysusersdir %{_prefix}/lib/sysusers.d}
-%{!?_tmpfilesdir:%global _tmpfilesdir %{_prefix}/lib/tmpfiles.d}
-
 Name:           rdmawatch
 Version:        0.1.0
 Release:        1%{?dist}
 Summary:        Health monitor for InfiniBand and RoCE clusters
 License:        Apache-2.0
 Group:          System/Monitoring
+Packager:       The rdmawatch authors <maintainers@rdmawatch.example>
 Source0:        %{name}-%{version}.tar.gz
 
 BuildRequires:  boost-devel >= 1.74
@@ -29,8 +25,9 @@ BuildRequires:  pkgconfig(prometheus-cpp-core)
 BuildRequires:  pkgconfig(spdlog)
 BuildRequires:  pkgconfig(yaml-cpp)
 BuildRequires:  pkgconfig(zlib)
+BuildRequires:  systemd-rpm-macros
 # The verbs providers are loaded at run time. Fedora and EL have them in this package.
-Requires:       libibverbs%{?_isa}
+Requires:       libibverbs%{?_isa} >= 39
 Requires(post): systemd
 Requires(preun): systemd
 Requires(postun): systemd
@@ -58,7 +55,9 @@ cmake --build build %{?_smp_mflags}
 # Where no debuginfo package is made, nothing else strips the binary.
 DESTDIR=%{buildroot} cmake --install build %{!?_enable_debug_packages:--strip}
 install -D -m 644 config/rdmawatch.yaml %{buildroot}%{_sysconfdir}/rdmawatch/rdmawatch.yaml
+gzip -9n %{buildroot}%{_mandir}/man?/*
 
+# The scriptlets are spelled out, so that they are the same when built on Debian, which lacks systemd's macros.
 %post
 systemd-sysusers %{_sysusersdir}/rdmawatch.conf || :
 if [ "$1" -eq 1 ]; then

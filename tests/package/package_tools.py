@@ -13,7 +13,7 @@ INSTALLED = """bin/rdmawatch bin/rdmawatch-slurm-health lib/sysusers.d/rdmawatch
     share/rdmawatch/dashboards/node.json share/rdmawatch/dashboards/mesh.json share/man/man1/rdmawatch.1*
     share/man/man5/rdmawatch.yaml.5* share/man/man8/rdmawatch-slurm-health.8*
     share/bash-completion/completions/rdmawatch share/zsh/*/_rdmawatch
-    share/doc/rdmawatch/runbook.md""".split()
+    share/doc/rdmawatch/install.md""".split()
 
 
 def run(*command, **options):
