@@ -175,6 +175,7 @@ Json finding_json(const Finding& finding) {
   Json object{{"code", name_of(finding.code)},   {"severity", name_of(finding.severity)},
               {"scope", name_of(finding.scope)}, {"summary", finding.summary},
               {"advice", finding.advice},        {"since", format_rfc3339(finding.since)}};
+  object["title"] = entry_of(finding.code).title;
   object["evidence"] = finding.evidence;
   put_known(object, "device", finding.device);
   put_known(object, "port", finding.port);

@@ -7,10 +7,17 @@
 namespace rdmawatch {
 
 const PageFile* status_page_file(std::string_view path) {
-  static constexpr std::array<PageFile, 4> kFiles{{
+  constexpr std::string_view kScript = "text/javascript; charset=utf-8";
+  static constexpr std::array<PageFile, 10> kFiles{{
       {"/", "text/html; charset=utf-8", embedded::index_html},
       {"/status.css", "text/css; charset=utf-8", embedded::status_css},
-      {"/status.js", "text/javascript; charset=utf-8", embedded::status_js},
+      {"/status.js", kScript, embedded::status_js},
+      {"/dom.js", kScript, embedded::dom_js},
+      {"/words.js", kScript, embedded::words_js},
+      {"/verdict.js", kScript, embedded::verdict_js},
+      {"/findings.js", kScript, embedded::findings_js},
+      {"/ports.js", kScript, embedded::ports_js},
+      {"/grid.js", kScript, embedded::grid_js},
       {"/icon.svg", "image/svg+xml", embedded::icon_svg},
   }};
   for (const PageFile& file : kFiles) {

@@ -38,6 +38,8 @@ void Routes::publish(std::shared_ptr<const Report> report) {
   report_ = std::move(report);
   metrics_ = {};
   status_.clear();
+  history_.add(report_->snapshot);
+  throughput_ = {};
 }
 
 void Routes::set_node_exporter_names(bool wanted) {
@@ -63,6 +65,7 @@ HttpResponse Routes::route(const HttpRequest& request, Audience audience, Instan
   const std::string& path = request.path;
   if (path == "/metrics") return report_ ? metrics(request.gzip, now) : not_ready();
   if (path == "/api/v1/status") return report_ ? status(request.gzip, audience) : not_ready();
+  if (path == "/api/v1/throughput") return report_ ? throughput(request.gzip) : not_ready();
   if (path == "/-/ready") return report_ ? plain_response(200, "rdmawatch is ready.") : not_ready();
   if (path == "/-/healthy") return plain_response(200, "rdmawatch is healthy.");
   if (const auto local = local_documents_.find(path);
@@ -99,6 +102,11 @@ HttpResponse Routes::status(bool gzip, Audience audience) {
   Body& body = status_[audience];
   if (!body.text) body.text = shared_text(json_text(report_json(*report_, audience)) + "\n");
   return body.response(kJsonType, gzip);
+}
+
+HttpResponse Routes::throughput(bool gzip) {
+  if (!throughput_.text) throughput_.text = shared_text(history_.json(report_->now.steady) + "\n");
+  return throughput_.response(kJsonType, gzip);
 }
 
 }  // namespace rdmawatch

@@ -12,6 +12,7 @@
 #include "daemon/http/messages.h"
 #include "exporters/metrics.h"
 #include "exporters/report_json.h"
+#include "exporters/throughput_history.h"
 
 namespace rdmawatch {
 
@@ -42,6 +43,7 @@ class Routes {
   HttpResponse route(const HttpRequest& request, Audience audience, Instant now);
   HttpResponse metrics(bool gzip, Instant now);
   HttpResponse status(bool gzip, Audience audience);
+  HttpResponse throughput(bool gzip);
 
   std::shared_ptr<const Report> report_;
   bool node_exporter_names_ = false;
@@ -50,6 +52,8 @@ class Routes {
   Body metrics_;
   std::size_t last_metrics_bytes_ = 0;
   std::map<Audience, Body> status_;
+  ThroughputHistory history_;
+  Body throughput_;
 };
 
 }  // namespace rdmawatch
