@@ -44,21 +44,9 @@ std::string event_line(const FindingEvent& event) {
 }
 
 bool send_to_journal(const FindingEvent& event, const std::string& line, int priority) {
-  const Finding& finding = event.finding;
-  std::vector<std::string> fields{"MESSAGE=" + line, fmt::format("PRIORITY={}", priority),
-                                  "SYSLOG_IDENTIFIER=rdmawatch"};
-  const auto add = [&fields](std::string_view name, std::string_view value) {
-    if (!value.empty()) fields.push_back(fmt::format("RDMAWATCH_{}={}", name, value));
-  };
-  add("EVENT", event.kind);
-  add("CODE", name_of(finding.code));
-  add("SEVERITY", name_of(finding.severity));
-  add("SCOPE", name_of(finding.scope));
-  add("DEVICE", finding.device);
-  add("PORT", finding.port ? std::to_string(*finding.port) : "");
-  add("PEER", finding.peer);
-  add("CULPRIT", finding.culprit);
-  add("ADVICE", finding.advice);
+  std::vector<std::string> fields = journal_fields(event.finding);
+  fields.insert(fields.end(), {"MESSAGE=" + line, fmt::format("PRIORITY={}", priority),
+                               "SYSLOG_IDENTIFIER=rdmawatch", fmt::format("RDMAWATCH_EVENT={}", event.kind)});
   std::vector<iovec> pieces;
   pieces.reserve(fields.size());
   for (std::string& field : fields) pieces.push_back({field.data(), field.size()});
@@ -88,6 +76,22 @@ std::string summary_with_evidence(const Finding& finding) {
 }
 
 }  // namespace
+
+std::vector<std::string> journal_fields(const Finding& finding) {
+  std::vector<std::string> fields;
+  const auto add = [&fields](std::string_view name, std::string_view value) {
+    if (!value.empty()) fields.push_back(fmt::format("RDMAWATCH_{}={}", name, value));
+  };
+  add("CODE", name_of(finding.code));
+  add("SEVERITY", name_of(finding.severity));
+  add("SCOPE", name_of(finding.scope));
+  add("DEVICE", finding.device);
+  add("PORT", finding.port ? std::to_string(*finding.port) : "");
+  add("PEER", finding.peer);
+  add("CULPRIT", finding.culprit);
+  add("ADVICE", finding.advice);
+  return fields;
+}
 
 // A child inherits the variable even when its standard error is redirected, hence the comparison.
 LogTarget usual_log_target() {

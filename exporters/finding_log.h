@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "model/report.h"
@@ -14,6 +15,9 @@ enum class LogTarget : std::uint8_t {
 
 // The journal when standard error leads there, else the logger.
 LogTarget usual_log_target();
+
+// "RDMAWATCH_CODE=port_down" and so on, without those that do not apply.
+std::vector<std::string> journal_fields(const Finding& finding);
 
 // Logs each finding once when it starts, when its severity or scope changes, and when it clears.
 class FindingLog {

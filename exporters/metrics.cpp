@@ -1,7 +1,9 @@
 #include "exporters/metrics.h"
 
-#include <algorithm>
 #include <cstddef>
+#include <set>
+#include <tuple>
+#include <vector>
 
 #include "exporters/report_lookup.h"
 #include "model/catalogue.h"
@@ -10,25 +12,34 @@
 namespace rdmawatch {
 namespace {
 
-// The worst come first, so those are kept.
-constexpr std::size_t kMaxFindingSeries = 128;
+// The worst come first, so those are kept; and the first of each kind, so that no alert goes missing.
+std::vector<const Finding*> exported_findings(std::span<const Finding> findings) {
+  constexpr std::size_t kMaxFindingSeries = 64;
+  std::vector<const Finding*> exported;
+  std::set<std::tuple<Code, Severity, Scope>> kinds;
+  for (const Finding& finding : findings) {
+    const bool new_kind = kinds.emplace(finding.code, finding.severity, finding.scope).second;
+    if (new_kind || exported.size() < kMaxFindingSeries) exported.push_back(&finding);
+  }
+  return exported;
+}
 
 void write_findings(MetricText& text, std::span<const Finding> findings) {
-  const std::size_t shown = std::min(findings.size(), kMaxFindingSeries);
+  const std::vector<const Finding*> exported = exported_findings(findings);
   text.gauge("rdmawatch_finding", "1 while the finding holds.");
-  for (const Finding& finding : findings.first(shown)) {
+  for (const Finding* finding : exported) {
     text.sample(Labels()
-                    .add("code", name_of(finding.code))
-                    .add("severity", name_of(finding.severity))
-                    .add("scope", name_of(finding.scope))
-                    .add("device", finding.device)
-                    .add("port", finding.port ? std::to_string(*finding.port) : "")
-                    .add("peer", finding.peer)
-                    .add("culprit", finding.culprit),
+                    .add("code", name_of(finding->code))
+                    .add("severity", name_of(finding->severity))
+                    .add("scope", name_of(finding->scope))
+                    .add("device", finding->device)
+                    .add("port", finding->port ? std::to_string(*finding->port) : "")
+                    .add("peer", finding->peer)
+                    .add("culprit", finding->culprit),
                 1U);
   }
   text.gauge("rdmawatch_findings_omitted", "Findings that hold but have no series.")
-      .sample({}, findings.size() - shown);
+      .sample({}, findings.size() - exported.size());
 }
 
 void write_collectors(MetricText& text, std::span<const CollectorStatus> collectors) {

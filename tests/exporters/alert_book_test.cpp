@@ -1,0 +1,108 @@
+#include "exporters/alert_book.h"
+
+#include <gtest/gtest.h>
+#include <nlohmann/json.hpp>
+
+#include "sample_report.h"
+
+namespace rdmawatch {
+namespace {
+
+class Alerts : public testing::Test {
+ protected:
+  bool tell(std::vector<Finding> findings, Duration later = 1s) {
+    let_pass(report_, later);
+    report_.findings = std::move(findings);
+    return book_.update(report_, {{"cluster", "a"}});
+  }
+  nlohmann::json body(Duration skew = {}) { return nlohmann::json::parse(book_.body(report_.now, skew)); }
+  // The severities of the alerts that end in the future.
+  std::string firing() {
+    std::string severities;
+    for (const auto& alert : body()) {
+      if (alert.at("endsAt").get<std::string>() <= format_rfc3339(report_.now.wall)) continue;
+      severities += alert.at("labels").at("severity").get<std::string>();
+    }
+    return severities;
+  }
+
+  const Finding critical_ = sample_finding();
+  const Finding warning_ = sample_finding(Code::PortDown, Severity::Warning);
+  Report report_ = sample_report();
+  AlertBook book_;
+};
+
+TEST_F(Alerts, AFindingBecomesAnAlertThatExpiresByItself) {
+  EXPECT_TRUE(tell({critical_}, 0s));
+  const nlohmann::json alert = body().at(0);
+  EXPECT_EQ(alert.at("labels"), nlohmann::json::parse(R"({
+      "alertname": "RdmaPortDown", "code": "port_down", "severity": "critical", "scope": "node",
+      "node": "gpu1.example.com", "device": "mlx5_0", "port": "1", "culprit": "gpu1", "cluster": "a"})"));
+  EXPECT_EQ(alert.at("annotations").at("description"), "mlx5_0/1 is down.");
+  EXPECT_EQ(alert.at("startsAt"), "2027-01-15T07:59:55.000Z");
+  EXPECT_EQ(alert.at("endsAt"), "2027-01-15T08:02:00.000Z");
+}
+
+TEST_F(Alerts, InfoIsNoAlert) {
+  EXPECT_FALSE(tell({sample_finding(Code::CounterSaturated, Severity::Info)}));
+  EXPECT_TRUE(book_.empty());
+}
+
+TEST_F(Alerts, NewEvidenceIsTheSameAlert) {
+  tell({critical_});
+  Finding later = critical_;
+  later.evidence = {"newer"};
+  EXPECT_FALSE(tell({later}));
+  ASSERT_EQ(body().size(), 1U);
+  EXPECT_EQ(body().at(0).at("annotations").at("evidence"), "newer");
+}
+
+TEST_F(Alerts, AResolutionIsRepeatedForFiveMinutes) {
+  tell({warning_});
+  EXPECT_TRUE(tell({}));
+  EXPECT_EQ(firing(), "");
+  const nlohmann::json resolution = body();
+  EXPECT_FALSE(tell({}, AlertBook::kResolvedKept));
+  EXPECT_EQ(body(), resolution);
+  tell({});
+  EXPECT_TRUE(book_.empty());
+}
+
+TEST_F(Alerts, ACriticalAlertOutlastsWhatTheNeighboursSee) {
+  tell({critical_});
+  EXPECT_FALSE(tell({}));
+  EXPECT_EQ(firing(), "critical");
+  EXPECT_EQ(book_.next_resolution(), report_.now.steady + AlertBook::kCriticalLinger);
+  EXPECT_TRUE(tell({}, AlertBook::kCriticalLinger));
+  EXPECT_EQ(firing(), "");
+}
+
+TEST_F(Alerts, WithoutNeighboursItEndsAtOnce) {
+  report_.mesh = {};
+  tell({critical_});
+  EXPECT_TRUE(tell({}));
+  EXPECT_EQ(firing(), "");
+}
+
+TEST_F(Alerts, AChangeOfSeverityReplacesTheAlert) {
+  for (const Finding& finding : {warning_, critical_, warning_}) {
+    EXPECT_TRUE(tell({finding}));
+    EXPECT_EQ(firing(), name_of(finding.severity));
+  }
+}
+
+TEST_F(Alerts, TimesFollowTheReceiversClock) {
+  tell({critical_}, 0s);
+  EXPECT_EQ(body(1h).at(0).at("startsAt"), "2027-01-15T08:59:55.000Z");
+  EXPECT_EQ(body(1h).at(0).at("endsAt"), "2027-01-15T09:02:00.000Z");
+}
+
+TEST_F(Alerts, NoAlertEndsBeforeItStartsWhenTheClockStepsBack) {
+  tell({warning_});
+  report_.now.wall -= 1h;
+  tell({});
+  EXPECT_LE(body().at(0).at("startsAt"), body().at(0).at("endsAt"));
+}
+
+}  // namespace
+}  // namespace rdmawatch
