@@ -45,8 +45,8 @@ void MemberWatch::configure(const Setup& setup) {
 
 std::vector<std::string> MemberWatch::notices() const {
   std::vector<std::string> notices;
-  for (const Source* source : {&file_, &dns_}) {
-    if (!source->trouble.empty()) notices.push_back(source->trouble);
+  for (const std::string* trouble : {&file_.trouble, &dns_.trouble, &self_finder_.trouble()}) {
+    if (!trouble->empty()) notices.push_back(*trouble);
   }
   return notices;
 }
@@ -59,7 +59,8 @@ void MemberWatch::Source::set_trouble(std::string what) {
 // Polled, because inotify sees neither another host's write on NFS nor a swapped link above the file.
 void MemberWatch::check_file() {
   in_background(
-      workers_, "file", [path = settings_.peers_file] { return file_fingerprint(path); },
+      workers_, "file " + settings_.peers_file,
+      [path = settings_.peers_file] { return file_fingerprint(path); },
       [this, generation = generation_](const std::string& fingerprint) {
         if (generation != generation_) return;
         const bool settled = fingerprint == std::exchange(fingerprint_seen_, fingerprint);
@@ -71,7 +72,7 @@ void MemberWatch::check_file() {
 
 void MemberWatch::read_file(const std::string& fingerprint) {
   in_background(
-      workers_, "file",
+      workers_, "file " + settings_.peers_file,
       [path = settings_.peers_file, port = settings_.port] { return read_peers_file(path, port); },
       [this, fingerprint, generation = generation_](Result<MemberList> members) {
         if (generation != generation_) return;
@@ -93,7 +94,7 @@ void MemberWatch::take_file(MemberList members) {
 
 void MemberWatch::ask_dns() {
   in_background(
-      workers_, "dns",
+      workers_, "dns " + settings_.peers_dns,
       [resolve = resolve_, name = settings_.peers_dns, port = settings_.port] { return resolve(name, port); },
       [this, generation = generation_](Result<MemberList> members) {
         if (generation != generation_) return;

@@ -49,7 +49,7 @@ void SelfFinder::find(std::shared_ptr<const MemberList> members, NodeIdentity id
   *search_dropped_ = true;
   retry_.cancel();
   retry_wait_ = kFirstSelfRetry;
-  if (members_->empty()) return hand_on(identity_.node_name);
+  if (members_->empty()) return take_outcome(identity_.node_name);
   if (const auto self = find_self(*members_, identity_)) return take_outcome(self);
   patience_.set_no_later_than(steady_now() + kSelfSearchPatience);
   search();
@@ -70,12 +70,14 @@ void SelfFinder::search() {
 void SelfFinder::take_outcome(const std::optional<std::string>& self) {
   hand_on(self.value_or(best_guess()));
   const bool unlisted = !self && self_ == identity_.node_name;
-  if (unlisted && !said_unlisted_) {
-    spdlog::warn(
+  if (!unlisted) {
+    trouble_.clear();
+  } else if (trouble_.empty()) {
+    trouble_ = fmt::format(
         "the peer list does not name this node ({}); if it does under another name, set node_name to that",
         identity_.node_name);
+    spdlog::warn("{}", trouble_);
   }
-  said_unlisted_ = unlisted;
   if (self) return;
   retry_.set_after(retry_wait_);
   retry_wait_ = std::min(retry_wait_ * 2, kLastSelfRetry);

@@ -24,6 +24,7 @@ class SelfFinder {
 
   // Without addresses in `identity`, those of the interfaces are used.
   void find(std::shared_ptr<const MemberList> members, NodeIdentity identity);
+  [[nodiscard]] const std::string& trouble() const { return trouble_; }  // empty when there is none
 
  private:
   void search();
@@ -36,7 +37,7 @@ class SelfFinder {
   NodeIdentity identity_;
   std::string self_;
   bool delivered_ = false;
-  bool said_unlisted_ = false;
+  std::string trouble_;
   Duration retry_wait_{};
   std::shared_ptr<std::atomic<bool>> search_dropped_ = std::make_shared<std::atomic<bool>>();
   Workers workers_;

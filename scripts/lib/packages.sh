@@ -7,7 +7,7 @@ declare -A PACKAGE_SETS=(
     libspdlog-dev libfmt-dev libsystemd-dev zlib1g-dev libcrypt-dev"
   [unit]="clang-19 libclang-rt-19-dev mold libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev"
   [lint]="git clang-format-19 clang-tidy-19 shellcheck flake8 mypy"
-  [program]="python3 python3-pytest python3-yaml openssl curl"
+  [program]="libfaketime util-linux python3 python3-pytest python3-yaml openssl curl"
   [monitoring]="python3-yaml prometheus prometheus-alertmanager prometheus-node-exporter"
   [site]="chromium chromium-driver python3-selenium fonts-dejavu-core slurmctld slurmd slurm-client munge jq
     ibsim-utils libumad2sim0 opensm infiniband-diags"

@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import shlex
 import shutil
 import signal
 import socket
@@ -50,12 +51,19 @@ class Daemon:
         self.flags = [str(flag) for flag in flags]
         self.env = dict(env or {})
         self.process = None
+        self.wrapper = []  # a command that ends by executing the daemon in its own place
         self.configure(settings or {})
 
     def configure(self, settings):
         """Replaces the settings file. It polls ten times a second unless `settings` says otherwise."""
         base = {"node_name": self.name, "state_dir": str(self.state_dir), "poll_interval": "100ms"}
         self.settings_file.write_text(json.dumps(base | settings, indent=2, default=str) + "\n")
+
+    def replace_paths(self, stand_ins):
+        """From its next start, the daemon alone sees each stand-in at the system path that is its key."""
+        mounts = [shlex.join(["mount", "--bind", str(own), path]) for path, own in stand_ins.items()]
+        self.wrapper = ["unshare", "--map-root-user", "--mount", "sh", "-c",
+                        " && ".join([*mounts, 'exec "$@"']), "sh"]
 
     def common_flags(self):
         return [f"--config.file={self.settings_file}", f"--path.sysfs={self.sysfs}",
@@ -66,9 +74,9 @@ class Daemon:
         listen = [f"--web.listen-address=127.0.0.1:{self.port}"]
         if any(flag.startswith("--web.listen-address") for flag in self.flags):
             listen = []
+        command = [*self.wrapper, self.binary, "run", *self.common_flags(), *listen, *self.flags]
         with self.log_file.open("ab") as log:
-            self.process = subprocess.Popen([self.binary, "run", *self.common_flags(), *listen, *self.flags],
-                                            stdin=subprocess.DEVNULL, stdout=log, stderr=log,
+            self.process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log,
                                             env=os.environ | self.env, **popen_arguments)
         return self
 
@@ -120,6 +128,10 @@ class Daemon:
 
     def findings(self, code=None):
         return [finding for finding in self.status()["findings"] if code in (None, finding["code"])]
+
+    def peers(self):
+        """Each peer's state, by its name."""
+        return {peer["peer"]: peer["state"] for peer in self.status()["peers"]}
 
     def samples(self):
         """Every series of /metrics, as it is spelled there, with its value."""

@@ -1,0 +1,73 @@
+## Settings of rdmawatch. Every key is optional; docs/settings.md describes them all.
+## To set one, remove the # from its line and from the section above it.
+## Then run `rdmawatch check-config`, and `systemctl reload rdmawatch`.
+## A value shown is the default, unless its comment says "for example".
+
+## The name in metrics and alerts. Default: the host name. For example:
+#node_name: gpu001
+#poll_interval: 1s
+## Holds what was learned about this node's ports.
+#state_dir: /var/lib/rdmawatch
+
+## Globs over device names; `auxiliary` and `fabric` also take device/port.
+#devices:
+#  include: ["*"]
+##   Never read.
+#  exclude: []
+##   Exported, but never judged or meshed.
+#  auxiliary: []
+##   Always judged. The role of a port in neither list is detected.
+#  fabric: []
+
+## Without these, they are learned from this node's history and from its peers. For example:
+#expect:
+#  active_ports: 8
+#  rate_gbps: 400
+
+#metrics:
+##   Also export node_exporter's node_infiniband_* series.
+#  node_exporter_names: false
+
+## The heartbeat between nodes is off until peers are set. Give every node the same list, itself included.
+#mesh:
+##   Any one of these three is enough. For example:
+#  peers: ["gpu[001-128]", "10.0.0.7"]
+#  peers_file: /etc/rdmawatch/peers
+#  peers_dns: rdmawatch.monitoring.svc
+##   `rdmawatch keygen` makes a key; every node needs the same one. For example:
+#  key_file: /etc/rdmawatch/mesh.key
+##   Instead of a key: no TLS, and any user of a listed host can pose as its daemon.
+#  insecure: false
+##   The control channel's TCP address and port. Empty: all addresses.
+#  listen_address: ""
+#  port: 19684
+#  interval: 500ms
+#  neighbours: 8
+##   How often one of the other members is tested too. 0: never.
+#  sweep_interval: 10s
+##   Also test from each rail to another. Only where all rails are one network.
+#  cross_rail: false
+##   Set these two to what jobs use, so that beats take the same queues.
+#  traffic_class: 0
+#  service_level: 0
+
+## Sends findings straight to Alertmanager, which is quicker than Prometheus's rules. For example:
+#alertmanager:
+#  urls: ["http://alertmanager:9093"]
+#  labels: {cluster: west}
+##   Either a user and password, or a token.
+#  username: rdmawatch
+#  password_file: /etc/rdmawatch/alertmanager.password
+#  bearer_token_file: /etc/rdmawatch/alertmanager.token
+##   For https: the authority to trust, and a client certificate.
+#  ca_file: /etc/rdmawatch/ca.pem
+#  cert_file: /etc/rdmawatch/client.pem
+#  key_file: /etc/rdmawatch/client.key
+
+## Each finding takes `enabled`, `hold`, `clear` and its own thresholds. For example:
+#findings:
+#  congestion:
+#    enabled: false
+#  path_slow:
+#    hold: 10s
+#    rtt_seconds: 0.002

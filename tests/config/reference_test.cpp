@@ -1,0 +1,142 @@
+// Keeps docs/settings.md and config/rdmawatch.yaml equal to the code.
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <fstream>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "config/setting_keys.h"
+#include "config/value_types.h"
+#include "model/catalogue.h"
+#include "model/text.h"
+#include "model/text_file.h"
+
+namespace rdmawatch {
+namespace {
+
+constexpr const char* kManual = RDMAWATCH_SOURCE_DIR "/docs/settings.md";
+constexpr const char* kShippedFile = RDMAWATCH_SOURCE_DIR "/config/rdmawatch.yaml";
+
+std::string text_of(const char* path) { return *read_text_file(path, kMaxYamlBytes); }
+
+std::string_view between(std::string_view text, std::string_view start, std::string_view end) {
+  text.remove_prefix(text.find(start) + start.size());
+  return text.substr(0, text.find(end));
+}
+
+std::vector<SettingKey> general_keys(Settings& settings) {
+  std::vector<SettingKey> keys = setting_keys(settings);
+  std::erase_if(keys, [](const SettingKey& key) { return key.name.starts_with("findings."); });
+  return keys;
+}
+
+std::string finding_tables() {
+  std::string times = "\n| Finding | `hold` | `clear` |\n|---|---|---|\n";
+  std::string thresholds = "\n| Threshold | Default | Why |\n|---|---|---|\n";
+  for (const CatalogueEntry& entry : catalogue()) {
+    times += fmt::format("| `{}` | `{}` | `{}` |\n", entry.name, spell_duration(entry.hold),
+                         spell_duration(entry.clear));
+    for (const Threshold& threshold : entry.thresholds) {
+      thresholds += fmt::format("| `{}.{}` | `{:g}` | {} |\n", entry.name, threshold.name, threshold.standard,
+                                threshold.reason);
+    }
+  }
+  return thresholds + times + "\n";
+}
+
+void collect_leaves(const YamlValue& section, const std::string& prefix,
+                    std::map<std::string, const YamlValue*>& leaves) {
+  for (const YamlValue& item : section.items) {
+    leaves[prefix + item.key] = &item;
+    if (item.kind == YamlValue::Kind::Map) collect_leaves(item, prefix + item.key + ".", leaves);
+  }
+}
+
+TEST(SettingsManual, ListsEveryKeyWithItsTypeAndDefault) {
+  const std::string manual = text_of(kManual);
+  std::vector<std::vector<std::string_view>> rows;
+  for (const std::string_view line : split(between(manual, "## Keys", "\n## "), '\n')) {
+    if (line.starts_with("| `")) rows.push_back(split(line.substr(1), '|'));
+  }
+  Settings settings;
+  const std::vector<SettingKey> keys = general_keys(settings);
+  ASSERT_EQ(rows.size(), keys.size());
+  for (std::size_t index = 0; index < keys.size(); ++index) {
+    const SettingKey& key = keys[index];
+    ASSERT_EQ(between(rows[index][0], "`", "`"), key.name);
+    EXPECT_EQ(trim(rows[index][2]), key.takes) << key.name;
+    if (!trim(rows[index][1]).starts_with('`')) continue;
+    EXPECT_EQ(key.store(*parse_yaml(between(rows[index][1], "`", "`"), "")), nullptr) << key.name;
+    ASSERT_EQ(settings, Settings{}) << "the default of " << key.name;
+  }
+}
+
+TEST(SettingsManual, ListsEveryFindingAndThreshold) {
+  const std::string manual = text_of(kManual);
+  const std::string_view tables = between(manual, "rewrites the tables. -->\n", "<!-- End");
+  if (std::getenv("RDMAWATCH_UPDATE_DOCS") != nullptr) {
+    std::ofstream{kManual} << std::string{manual}.replace(tables.data() - manual.data(), tables.size(),
+                                                          finding_tables());
+    return;
+  }
+  EXPECT_EQ(tables, finding_tables()) << "run this test with RDMAWATCH_UPDATE_DOCS=1";
+}
+
+TEST(SettingsManual, ExamplesAreValid) {
+  const std::string manual = text_of(kManual);
+  for (const char* heading : {"# Settings", "## Findings"}) {
+    SettingsOrigin origin;
+    const auto settings =
+        parse_settings(between(manual.substr(manual.find(heading)), "```yaml", "```"), origin);
+    EXPECT_TRUE(settings) << settings.error().message;
+    EXPECT_FALSE(origin.lines.empty()) << heading;
+  }
+}
+
+TEST(SettingsManual, StatesTheLimitsOnYaml) {
+  const std::string manual = text_of(kManual);
+  EXPECT_THAT(manual, testing::HasSubstr(fmt::format("A YAML file | {} MiB", kMaxYamlBytes >> 20U)));
+  EXPECT_THAT(manual, testing::HasSubstr(fmt::format("written out | {} |", kMaxYamlValues)));
+  EXPECT_THAT(manual, testing::HasSubstr(fmt::format("| {} levels", kMaxYamlDepth)));
+}
+
+TEST(ShippedSettings, ChangeNothing) {
+  const auto settings = load_settings(kShippedFile);
+  ASSERT_TRUE(settings) << settings.error().message;
+  EXPECT_EQ(*settings, Settings{.node_name = host_name()});
+}
+
+TEST(ShippedSettings, ShowEveryKeyWithAValidValue) {
+  const std::string shipped = text_of(kShippedFile);
+  std::string uncommented;
+  for (const std::string_view line : split(shipped, '\n')) {
+    uncommented += fmt::format("{}\n", line.substr(line.empty() ? 0 : 1));
+  }
+  const auto document = parse_yaml(uncommented, kShippedFile);
+  ASSERT_TRUE(document) << document.error().message;
+  std::map<std::string, const YamlValue*> shown;
+  collect_leaves(*document, "", shown);
+
+  Settings settings;
+  for (const SettingKey& key : setting_keys(settings)) {
+    if (shown.contains(key.name)) {
+      EXPECT_EQ(key.store(*shown[key.name]), nullptr) << key.name;
+    } else {
+      EXPECT_THAT(key.name, testing::StartsWith("findings."));
+    }
+  }
+  const Settings standard;
+  EXPECT_EQ(settings.poll_interval, standard.poll_interval);
+  EXPECT_EQ(settings.state_dir, standard.state_dir);
+  EXPECT_EQ(settings.policy.devices, standard.policy.devices);
+  EXPECT_EQ(settings.mesh.port, standard.mesh.port);
+  EXPECT_EQ(settings.mesh.heartbeat, standard.mesh.heartbeat);
+}
+
+}  // namespace
+}  // namespace rdmawatch
