@@ -18,6 +18,8 @@ class CounterLedger {
   // From `port.counters` and `port.link_layer`: fills `port.measures`, marks the counters that are saturated
   // or gauges, and removes settings. The first reading of a counter adds nothing to any increase.
   void update(PortSnapshot& port);
+  // The next reading is a first one again. The increases stay.
+  void forget_readings() { entries_.clear(); }
 
  private:
   struct Entry {

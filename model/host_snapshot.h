@@ -91,7 +91,8 @@ struct HostSnapshot {
   std::string kernel;
   std::optional<Duration> uptime;
   std::vector<BareAdapter> bare_adapters;
-  std::vector<std::string> excluded_devices;  // present, but never read
+  std::vector<std::string> excluded_devices;    // present, but never read
+  std::vector<std::string> excluded_addresses;  // theirs on PCI: a known device may be renamed into exclusion
   std::vector<MemlockLimit> memlock_limits;
 };
 

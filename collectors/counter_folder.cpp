@@ -1,0 +1,79 @@
+#include "collectors/counter_folder.h"
+
+#include <algorithm>
+#include <set>
+#include <tuple>
+
+#include "collectors/counter_table.h"
+#include "collectors/values.h"
+#include "model/text.h"
+
+namespace rdmawatch {
+namespace {
+
+// mlx5 caches the whole set, but only when this file is read. Before it, each file costs firmware commands.
+constexpr std::string_view kFillsTheCache = "rx_write_requests";
+
+std::string_view folder_name(CounterSource source) {
+  if (source == CounterSource::Counters) return "/counters";
+  return source == CounterSource::CountersExt ? "/counters_ext" : "/hw_counters";
+}
+
+}  // namespace
+
+void CounterFolder::survey(const std::string& parent) {
+  path_ = parent + std::string(folder_name(source_));
+  const ShortageWatch shortage;
+  auto found = list_folder(path_);
+  if (shortage.tripped()) return;
+  // The folder is also out of reach just after a rename, when the open files still work.
+  if (!found && !path_exists(parent)) return;
+  std::vector<FolderEntry> listing = found ? std::move(*found) : std::vector<FolderEntry>();
+  if (listing == listing_) return;
+  listing_ = std::move(listing);
+
+  std::set<std::tuple<bool, bool, std::string>> in_reading_order;
+  for (const FolderEntry& entry : listing_) {
+    const bool first = source_ == CounterSource::HwCounters && entry.name == kFillsTheCache;
+    in_reading_order.emplace(!first, !traits_of(source_, entry.name).measure, entry.name);
+  }
+  files_.clear();
+  files_.reserve(std::min(listing_.size(), kMostCountersInFolder));
+  std::set<std::string> shown;
+  for (const auto& [later, unmapped, name] : in_reading_order) {
+    const CounterKind kind = traits_of(source_, name).kind;
+    Counter counter{.name = printable(name), .source = source_, .gauge = kind == CounterKind::Gauge};
+    if (kind == CounterKind::Setting || !shown.insert(counter.name).second) continue;
+    files_.push_back(
+        {PolledFile(name, keep_open_), std::move(counter), !later || read_at_every_poll(source_, name)});
+    if (files_.size() == kMostCountersInFolder) break;
+  }
+}
+
+void CounterFolder::read(const Turn& turn, CounterWriter& out) {
+  std::size_t place = 0;
+  for (File& each : files_) {
+    if (each.every_poll || turn.due(place++) || !each.tried) {
+      const auto value = each.file.read(path_, turn.poll, parse_counter);
+      each.tried = true;
+      each.known = value.has_value();
+      each.counter.value = value.value_or(0);
+    }
+    if (each.known) out.add(each.counter);
+  }
+}
+
+void CounterFolder::forget_values() {
+  for (File& each : files_) each.tried = false;
+}
+
+void CounterFolder::try_again() {
+  for (File& each : files_) each.file.try_again();
+}
+
+void CounterFolder::close() {
+  listing_.clear();
+  files_.clear();
+}
+
+}  // namespace rdmawatch

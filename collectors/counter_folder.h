@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "collectors/polled_file.h"
+#include "collectors/schedule.h"
+#include "model/node_snapshot.h"
+
+namespace rdmawatch {
+
+// hfi1 has several counters for each of its contexts. Those that the rules use are never left out.
+inline constexpr std::size_t kMostCountersInFolder = 512;
+
+// Overwrites a list of counters, reusing the memory of its names.
+class CounterWriter {
+ public:
+  explicit CounterWriter(std::vector<Counter>& counters) : counters_(counters) {}
+  CounterWriter(const CounterWriter&) = delete;
+  CounterWriter& operator=(const CounterWriter&) = delete;
+  ~CounterWriter() { counters_.resize(written_); }
+
+  void add(const Counter& counter) {
+    if (written_ == counters_.size()) counters_.emplace_back();
+    counters_[written_++] = counter;
+  }
+
+ private:
+  std::vector<Counter>& counters_;
+  std::size_t written_ = 0;
+};
+
+// Every file of one counters/, counters_ext/ or hw_counters/ folder.
+class CounterFolder {
+ public:
+  CounterFolder(CounterSource source, bool keep_open) : source_(source), keep_open_(keep_open) {}
+
+  // Finds which files there are below `parent`, a port's or a device's folder, without reading any.
+  void survey(const std::string& parent);
+  // Reads those that are due, and gives the latest value of each that has one.
+  void read(const Turn& turn, CounterWriter& out);
+  // For while the values come from elsewhere: the next read() then reads every file.
+  void forget_values();
+  void try_again();
+  void close();
+
+ private:
+  struct File {
+    PolledFile file;
+    Counter counter;
+    bool every_poll = false;
+    bool tried = false;
+    bool known = false;
+  };
+
+  CounterSource source_;
+  bool keep_open_;
+  std::string path_;
+  std::vector<FolderEntry> listing_;
+  std::vector<File> files_;
+};
+
+}  // namespace rdmawatch

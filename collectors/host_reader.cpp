@@ -1,0 +1,40 @@
+#include "collectors/host_reader.h"
+
+#include "collectors/files.h"
+#include "collectors/machine_id.h"
+#include "collectors/pci.h"
+#include "collectors/values.h"
+
+namespace rdmawatch {
+
+void HostReader::read_procfs() {
+  HostSnapshot& host = reading_.host;
+  const std::string& procfs = source_.procfs;
+  renew(host.boot_id, [&] { return read_line(procfs + "/sys/kernel/random/boot_id").value_or(""); });
+  renew(host.kernel, [&] { return read_line(procfs + "/sys/kernel/osrelease").value_or(""); });
+  if (const auto uptime = parse_uptime(read_line(procfs + "/uptime").value_or(""))) {
+    host.uptime = uptime;
+    reading_.read_at = std::chrono::steady_clock::now();
+  }
+  renew(host.memlock_limits, [&] {
+    std::vector<MemlockLimit> limits = launchers_.read(procfs);
+    if (const auto own = source_.one_shot ? read_own_memlock(procfs) : std::nullopt) limits.push_back(*own);
+    return limits;
+  });
+}
+
+void HostReader::read(const std::vector<std::uint64_t>& node_guids) {
+  HostSnapshot& host = reading_.host;
+  if (host.machine_id.empty() || node_guids != node_guids_) {
+    renew(host.machine_id, [&] { return read_machine_id(source_.sysfs, node_guids); });
+    node_guids_ = node_guids;
+  }
+  renew(host.bare_adapters, [&] { return read_bare_adapters(source_.sysfs); });
+  if (!source_.procfs.empty()) read_procfs();
+}
+
+void HostReader::read_routing() {
+  renew(reading_.routing, [&] { return rdmawatch::read_routing(source_); });
+}
+
+}  // namespace rdmawatch

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <utility>
+
+#include "collectors/read_pool.h"
+#include "model/time.h"
+
+namespace rdmawatch {
+
+// A reader that one thread at a time may use, and its latest reading, which can be had while it hangs.
+template <typename Reader, typename Reading>
+class Lane : public std::enable_shared_from_this<Lane<Reader, Reading>> {
+ public:
+  struct Latest {
+    std::optional<Reading> reading;
+    Duration took{};
+    std::optional<Instant> busy_since;
+  };
+
+  template <typename... Arguments>
+  explicit Lane(const Arguments&... arguments) : reader_(arguments...) {}
+
+  [[nodiscard]] bool busy() const {
+    const std::lock_guard lock(mutex_);
+    return latest_.busy_since.has_value();
+  }
+
+  [[nodiscard]] Latest latest() const {
+    const std::lock_guard lock(mutex_);
+    return latest_;
+  }
+
+  // Only when it is not busy, which it is from now until the result has run. That calls work(reader,
+  // publish), where publish() makes the reader's reading the latest.
+  template <typename Work>
+  ReadPool::Read start(Instant now, Work work) {
+    const std::lock_guard lock(mutex_);
+    latest_.busy_since = now;
+    return [self = this->shared_from_this(), work = std::move(work)] {
+      const Instant began = std::chrono::steady_clock::now();
+      work(self->reader_, [&self] {
+        const std::lock_guard publishing(self->mutex_);
+        self->latest_.reading = self->reader_.reading();
+      });
+      const std::lock_guard finishing(self->mutex_);
+      self->latest_.took = std::chrono::steady_clock::now() - began;
+      self->latest_.busy_since.reset();
+    };
+  }
+
+  // Only when it is not busy.
+  void put_away() {
+    const std::lock_guard lock(mutex_);
+    reader_.put_away();
+    latest_ = {};
+  }
+
+ private:
+  Reader reader_;
+  mutable std::mutex mutex_;
+  Latest latest_;
+};
+
+}  // namespace rdmawatch

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "collectors/device_list.h"
+#include "collectors/device_reader.h"
+#include "collectors/host_reader.h"
+#include "collectors/lane.h"
+#include "collectors/read_pool.h"
+#include "model/node_snapshot.h"
+
+namespace rdmawatch {
+
+struct PollRequest {
+  unsigned polls_in_round = 1;
+  bool thorough = false;
+  Duration patience{};  // a device that takes longer shows its previous reading
+};
+
+// Follows the node's devices as they come, go and are renamed, and gathers their readings.
+class NodeReader {
+ public:
+  NodeReader(Source source, DeviceSelection selection);
+
+  void select(DeviceSelection selection);
+  NodeSnapshot poll(const PollRequest& request);
+  // From any thread: no poll waits for a read any more.
+  void interrupt() { pool_.interrupt(); }
+
+ private:
+  using DeviceLane = Lane<DeviceReader, DeviceReading>;
+  using HostLane = Lane<HostReader, HostReading>;
+
+  struct Tracked {
+    DevicePlace place;
+    std::string id;
+    std::shared_ptr<DeviceLane> lane;
+    bool thorough_owed = false;
+    int polls_missed = 0;
+    bool from_the_start = false;
+  };
+
+  void track_listed_devices();
+  std::vector<ReadPool::Read> start_reads(const Turn& turn, Instant now);
+  void add_host(NodeSnapshot& snapshot, const HostLane::Latest& latest) const;
+  static void add_device(NodeSnapshot& snapshot, Tracked& tracked);
+
+  Source source_;
+  DeviceSelection selection_;
+  bool selection_changed_ = false;
+  DeviceList list_;
+  std::vector<Tracked> devices_;
+  std::vector<Tracked> departed_;
+  std::shared_ptr<HostLane> host_;
+  bool host_owed_ = true;
+  std::uint64_t polls_ = 0;
+  ReadPool pool_;
+};
+
+}  // namespace rdmawatch

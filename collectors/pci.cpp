@@ -1,0 +1,75 @@
+#include "collectors/pci.h"
+
+#include <algorithm>
+#include <array>
+
+#include "collectors/files.h"
+#include "collectors/values.h"
+
+namespace rdmawatch {
+namespace {
+
+std::string folder_above(const std::string& path) { return path.substr(0, path.rfind('/')); }
+
+std::optional<PciLink> read_pci_link(const std::string& function, const char* which) {
+  const std::string prefix = function + '/' + which;
+  const auto speed = read_line(prefix + "_link_speed");
+  return speed ? parse_pci_link(*speed, read_line(prefix + "_link_width").value_or("")) : std::nullopt;
+}
+
+bool lent_out(const std::string& driver) {
+  constexpr std::array<std::string_view, 4> kHolders{"vfio", "stub", "pciback", "uio"};
+  return std::ranges::any_of(kHolders, [&](auto part) { return driver.find(part) != std::string::npos; });
+}
+
+}  // namespace
+
+// Going up from the adapter, functions pair off: each link joins an endpoint or a switch's upstream port to
+// the port above it. Between a switch's two ports there is no link.
+std::vector<PciHop> read_pci_hops(const std::string& function) {
+  std::vector<PciHop> hops;
+  std::string lower = function;
+  while (is_pci_address(last_part(lower))) {
+    const std::string upper = folder_above(lower);
+    const bool has_upper = is_pci_address(last_part(upper));
+    PciHop hop{last_part(lower), read_pci_link(lower, "current"), read_pci_link(lower, "max"),
+               has_upper ? read_pci_link(upper, "max") : std::nullopt};
+    if (hop.current || hop.downstream_max) hops.push_back(std::move(hop));
+    if (!has_upper) break;
+    lower = folder_above(upper);
+  }
+  return hops;
+}
+
+void read_pci_errors(const std::string& function, PciDevice& device) {
+  const auto total = [&function](const char* name) {
+    const auto text = read_page(function + name);
+    return text ? parse_aer_total(*text) : std::nullopt;
+  };
+  device.correctable_errors = total("/aer_dev_correctable");
+  device.nonfatal_errors = total("/aer_dev_nonfatal");
+  device.fatal_errors = total("/aer_dev_fatal");
+}
+
+std::vector<BareAdapter> read_bare_adapters(const std::string& sysfs) {
+  constexpr std::uint64_t kEthernet = 0x0200;
+  constexpr std::uint64_t kInfiniBand = 0x0207;
+  constexpr std::uint64_t kInfiniBandBus = 0x0c06;  // older adapters
+  constexpr std::uint64_t kMellanox = 0x15b3;
+  std::vector<BareAdapter> adapters;
+  const std::string folder = sysfs + "/bus/pci/devices/";
+  for (const std::string& address : names_in(folder)) {
+    const std::string function = folder + address;
+    // The folder is there also when the RDMA device belongs to another network namespace.
+    if (!is_pci_address(address) || path_exists(function + "/infiniband")) continue;
+    const std::uint64_t kind = read_number(function + "/class").value_or(0) >> 8U;
+    const bool infiniband = kind == kInfiniBand || kind == kInfiniBandBus;
+    if (!infiniband && (kind != kEthernet || read_number(function + "/vendor") != kMellanox)) continue;
+    std::string driver = link_name(function + "/driver");
+    if (lent_out(driver) || path_exists(function + "/physfn")) continue;
+    adapters.push_back({address, std::move(driver), infiniband});
+  }
+  return adapters;
+}
+
+}  // namespace rdmawatch

@@ -1,0 +1,67 @@
+#include "collectors/polled_file.h"
+
+#include <fcntl.h>
+#include <linux/magic.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cerrno>
+
+namespace rdmawatch {
+namespace {
+
+std::atomic<rlim_t> descriptors_kept{0};
+
+}  // namespace
+
+KeptDescriptor KeptDescriptor::try_keep(Descriptor& file) {
+  KeptDescriptor kept;
+  rlimit limit{};
+  if (::getrlimit(RLIMIT_NOFILE, &limit) != 0 || descriptors_kept >= limit.rlim_cur / 2) return kept;
+  ++descriptors_kept;
+  kept.file_ = std::move(file);
+  return kept;
+}
+
+KeptDescriptor::~KeptDescriptor() {
+  if (file_) --descriptors_kept;
+}
+
+// sysfs fails the read of a file that is gone. Any other file system goes on giving the old text.
+bool PolledFile::replaced() const {
+  struct stat status{};
+  return !on_sysfs_ && (::fstat(kept_.get(), &status) != 0 || status.st_nlink == 0);
+}
+
+std::optional<std::string_view> PolledFile::read_text(const std::string& folder, Line& line) {
+  const auto text = [&line](ssize_t size) -> std::optional<std::string_view> {
+    if (size < 0 || static_cast<std::size_t>(size) == line.size()) return std::nullopt;
+    return std::string_view(line.data(), static_cast<std::size_t>(size));
+  };
+  reached_driver_ = true;
+  if (kept_ && !replaced()) {
+    const ssize_t size = ::pread(kept_.get(), line.data(), line.size(), 0);
+    if (size >= 0 || errno != ENODEV) return text(size);
+  }
+
+  close();
+  Descriptor file{::open((folder + '/' + name_).c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY)};
+  if (!file) {
+    note_shortage(errno);
+    reached_driver_ = false;
+    return std::nullopt;
+  }
+  const ssize_t size = ::read(file.get(), line.data(), line.size());
+  struct statfs system{};
+  if (keep_open_ && size >= 0 && ::lseek(file.get(), 0, SEEK_CUR) >= 0 &&
+      ::fstatfs(file.get(), &system) == 0) {
+    on_sysfs_ = system.f_type == SYSFS_MAGIC;
+    kept_ = KeptDescriptor::try_keep(file);
+  }
+  return text(size);
+}
+
+}  // namespace rdmawatch

@@ -1,0 +1,81 @@
+#include "collectors/rdma_netlink.h"
+
+#include <rdma/rdma_netlink.h>
+
+#include <cerrno>
+
+#include "model/text.h"
+
+namespace rdmawatch {
+namespace {
+
+NetlinkRequest device_request(int command, int flags = 0) {
+  return {RDMA_NL_GET_TYPE(RDMA_NL_NLDEV, command), flags};
+}
+
+}  // namespace
+
+void parse_hw_counters(const nlmsghdr& message, std::vector<Counter>& counters) {
+  std::size_t count = 0;
+  Attributes(Attributes(message).find(RDMA_NLDEV_ATTR_STAT_HWCOUNTERS)).each([&](const nlattr* nest) {
+    const Attributes entry(nest);
+    const std::string_view name = entry.text(RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY_NAME);
+    const auto value = entry.number(RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY_VALUE);
+    if (name.empty() || !value) return;
+    if (count == counters.size()) counters.push_back({.source = CounterSource::HwCounters});
+    Counter& counter = counters[count++];
+    if (counter.name != name) counter.name = printable(name);
+    counter.value = *value;
+  });
+  counters.resize(count);
+}
+
+void add_queue_pairs(const nlmsghdr& message, QueuePairCounts& counts) {
+  Attributes(Attributes(message).find(RDMA_NLDEV_ATTR_RES_QP)).each([&](const nlattr* nest) {
+    const Attributes entry(nest);
+    // The kernel's own have no process, and one that was never initialised has no port.
+    const auto port = entry.number(RDMA_NLDEV_ATTR_PORT_INDEX);
+    const auto pid = entry.number(RDMA_NLDEV_ATTR_RES_PID);
+    if (port && pid && *pid != 0) ++counts[{static_cast<int>(*port), static_cast<int>(*pid)}];
+  });
+}
+
+void RdmaNetlink::set_device(std::string name) {
+  name_ = std::move(name);
+  index_.reset();
+  socket_.close();
+}
+
+Result<std::uint32_t> RdmaNetlink::device_index() {
+  if (index_) return *index_;
+  NetlinkRequest request = device_request(RDMA_NLDEV_CMD_GET, NLM_F_DUMP);
+  const Status asked = socket_.ask(request, [this](const nlmsghdr& message) {
+    const Attributes device(message);
+    if (device.text(RDMA_NLDEV_ATTR_DEV_NAME) == name_) index_ = device.number(RDMA_NLDEV_ATTR_DEV_INDEX);
+  });
+  if (!asked) return asked.error();
+  if (!index_) return Error{"netlink does not list the device", ENODEV};
+  return *index_;
+}
+
+Status RdmaNetlink::read_hw_counters(int port, std::vector<Counter>& counters) {
+  const auto index = device_index();
+  if (!index) return index.error();
+  NetlinkRequest request = device_request(RDMA_NLDEV_CMD_STAT_GET);
+  request.with(RDMA_NLDEV_ATTR_DEV_INDEX, *index).with(RDMA_NLDEV_ATTR_PORT_INDEX, port);
+  return socket_.ask(request, [&counters](const nlmsghdr& message) { parse_hw_counters(message, counters); });
+}
+
+Result<QueuePairCounts> RdmaNetlink::count_queue_pairs() {
+  const auto index = device_index();
+  if (!index) return index.error();
+  NetlinkRequest request = device_request(RDMA_NLDEV_CMD_RES_QP_GET, NLM_F_DUMP);
+  request.with(RDMA_NLDEV_ATTR_DEV_INDEX, *index);
+  QueuePairCounts counts;
+  const Status asked =
+      socket_.ask(request, [&](const nlmsghdr& message) { add_queue_pairs(message, counts); });
+  if (!asked) return asked.error();
+  return counts;
+}
+
+}  // namespace rdmawatch

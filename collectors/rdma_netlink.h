@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "collectors/netlink.h"
+#include "model/node_snapshot.h"
+
+namespace rdmawatch {
+
+// Queue pairs by port and process id.
+using QueuePairCounts = std::map<std::pair<int, int>, int>;
+
+// The kernel's answers about one device. A request runs the driver on the calling thread, so each device has
+// a socket of its own. None needs privilege.
+class RdmaNetlink {
+ public:
+  void set_device(std::string name);
+
+  // All of a port's hw_counters, from one query of the hardware.
+  Status read_hw_counters(int port, std::vector<Counter>& counters);
+  Result<QueuePairCounts> count_queue_pairs();
+
+ private:
+  Result<std::uint32_t> device_index();
+
+  NetlinkSocket socket_{NETLINK_RDMA};
+  std::string name_;
+  std::optional<std::uint32_t> index_;
+};
+
+// What the above make of each message of an answer.
+void parse_hw_counters(const nlmsghdr& message, std::vector<Counter>& counters);
+void add_queue_pairs(const nlmsghdr& message, QueuePairCounts& counts);
+
+}  // namespace rdmawatch

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "collectors/source.h"
+#include "model/node_snapshot.h"
+
+namespace rdmawatch {
+
+// The host's addresses and routing rules, read once for all ports.
+struct Routing {
+  std::multimap<std::string, InterfaceAddress> addresses;  // by interface
+  // On another tree than this machine's, addresses are known only from GIDs, and their subnets from these.
+  std::multimap<std::string, InterfaceAddress> subnets;
+  std::optional<std::vector<InterfaceAddress>> rule_sources;
+  std::set<std::string> in_vrf;
+
+  // Fills in the addresses of the port's interface, and whether it is source-routed.
+  void describe(PortSnapshot& port) const;
+};
+
+Routing read_routing(const Source& source);
+
+}  // namespace rdmawatch

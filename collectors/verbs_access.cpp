@@ -1,0 +1,85 @@
+#include "collectors/verbs_access.h"
+
+#include <fcntl.h>
+#include <infiniband/verbs.h>
+
+#include <cerrno>
+#include <memory>
+
+#include "collectors/files.h"
+#include "model/descriptor.h"
+
+namespace rdmawatch {
+namespace {
+
+// "uverbs3". libibverbs keeps a device's first name, so after a rename only this finds it.
+std::string uverbs_name(const std::string& sysfs, const std::string& device) {
+  const std::string folder = sysfs + "/class/infiniband_verbs/";
+  for (const std::string& name : names_in(folder)) {
+    if (read_line(folder + name + "/ibdev") == device) return name;
+  }
+  return "";
+}
+
+VerbsReading verbs_refused(const std::string& action, int code) {
+  note_shortage(code);
+  VerbsProblem problem = VerbsProblem::Other;
+  if (code == ENOENT) problem = VerbsProblem::NoDeviceNode;
+  if (code == EACCES || code == EPERM) problem = VerbsProblem::NoPermission;
+  return {{problem, Error::from_errno(action, code).message}};
+}
+
+VerbsReading open_and_query(ibv_device* device, const std::vector<int>& ports) {
+  const std::unique_ptr<ibv_context, int (*)(ibv_context*)> context(ibv_open_device(device),
+                                                                    ibv_close_device);
+  if (!context) return verbs_refused("libibverbs cannot open the device", errno);
+  VerbsReading reading;
+  for (const int port : ports) {
+    ibv_port_attr attributes{};
+    if (ibv_query_port(context.get(), static_cast<std::uint8_t>(port), &attributes) != 0) continue;
+    if (attributes.active_mtu >= IBV_MTU_256 && attributes.active_mtu <= IBV_MTU_4096) {
+      reading.active_mtus[port] = 128U << static_cast<unsigned>(attributes.active_mtu);
+    }
+  }
+  return reading;
+}
+
+VerbsReading read_verbs(const std::string& sysfs, const std::string& device, const std::vector<int>& ports) {
+  const std::string uverbs = uverbs_name(sysfs, device);
+  if (uverbs.empty()) {
+    return {{VerbsProblem::NoKernelModule, path_exists(sysfs + "/class/infiniband_verbs")
+                                               ? "the kernel has no uverbs device for it"
+                                               : "the module ib_uverbs is not loaded"}};
+  }
+  const std::string node = "/dev/infiniband/" + uverbs;
+  if (const Descriptor file{::open(node.c_str(), O_RDWR | O_CLOEXEC)}; !file) {
+    const int code = errno;
+    return verbs_refused("cannot open " + node, code);
+  }
+
+  int count = 0;
+  errno = 0;
+  const std::unique_ptr<ibv_device*, void (*)(ibv_device**)> list(ibv_get_device_list(&count),
+                                                                  ibv_free_device_list);
+  if (!list) return verbs_refused("libibverbs cannot list the devices", errno);
+  note_shortage(errno);  // it leaves out a device that it could not look at
+  for (int index = 0; index < count; ++index) {
+    if (list.get()[index]->dev_name == uverbs) return open_and_query(list.get()[index], ports);
+  }
+  return {{VerbsProblem::NoProvider, "libibverbs has no provider for it"}};
+}
+
+}  // namespace
+
+std::optional<VerbsReading> try_verbs(const std::string& sysfs, const std::string& device,
+                                      const std::vector<int>& ports) {
+  const ShortageWatch shortage;
+  VerbsReading reading = read_verbs(sysfs, device, ports);
+  const bool failed = reading.access.problem != VerbsProblem::None;
+  // A device that has just been removed or renamed has no verbs problem either.
+  if (failed && (shortage.tripped() || !path_exists(sysfs + "/class/infiniband/" + device)))
+    return std::nullopt;
+  return reading;
+}
+
+}  // namespace rdmawatch
