@@ -1,5 +1,6 @@
 #include <memory>
 #include <string>
+#include <vector>
 
 #include <fmt/format.h>
 #include <CLI/CLI.hpp>
@@ -7,6 +8,7 @@
 #include "cli/command.h"
 #include "cli/terminal.h"
 #include "daemon/http/web_server.h"
+#include "daemon/http/web_sockets.h"
 #include "daemon/setup.h"
 #include "mesh/members/host_list.h"
 
@@ -24,6 +26,7 @@ Examples:
 struct CheckConfigFlags {
   std::string file;
   std::string web_config_file;
+  std::vector<std::string> web_addresses;
 };
 
 std::string describe_mesh_setup(const Setup& setup) {
@@ -49,6 +52,9 @@ int check_config(const CheckConfigFlags& own, const CommonFlags& flags) {
     if (const Status checked = check_web_config(own.web_config_file); !checked)
       return fail_with(checked.error());
   }
+  for (const std::string& address : own.web_addresses) {
+    if (const auto parsed = parse_listen_address(address); !parsed) return fail_with(parsed.error());
+  }
   for (const std::string& warning : setup->warnings) print_error("warning: " + warning);
 
   const Terminal plain;
@@ -70,6 +76,9 @@ Command add_check_config_command(CLI::App& program) {
   parser->add_option("FILE", own->file, "The settings, instead of --config.file")->type_name("");
   parser->add_option("--web.config.file", own->web_config_file, "Validate this web configuration too")
       ->type_name("FILE");
+  parser->add_option("--web.listen-address", own->web_addresses, "Validate this address of `run` too")
+      ->type_name("[HOST]:PORT")
+      ->allow_extra_args(false);
   return {.parser = parser,
           .run = [own](const CommonFlags& flags) { return check_config(*own, flags); },
           .usage_exit_code = 1};

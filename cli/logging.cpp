@@ -1,9 +1,5 @@
 #include "cli/logging.h"
 
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include <cstdlib>
 #include <memory>
 #include <utility>
 
@@ -12,19 +8,12 @@
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
 
+#include "exporters/finding_log.h"
 #include "model/text.h"
 #include "model/time.h"
 
 namespace rdmawatch {
 namespace {
-
-// A child inherits the variable even when its standard error is redirected, hence the comparison.
-bool stderr_is_journal() {
-  const char* stream = std::getenv("JOURNAL_STREAM");
-  struct stat status{};
-  return stream != nullptr && ::fstat(STDERR_FILENO, &status) == 0 &&
-         fmt::format("{}:{}", status.st_dev, status.st_ino) == stream;
-}
 
 struct LevelSpelling {
   const char* word;
@@ -68,7 +57,7 @@ class LineFormatter final : public spdlog::formatter {
 
 void set_up_logging(const std::string& level) {
   auto logger = std::make_shared<spdlog::logger>("", std::make_shared<spdlog::sinks::stderr_sink_mt>());
-  logger->set_formatter(std::make_unique<LineFormatter>(stderr_is_journal()));
+  logger->set_formatter(std::make_unique<LineFormatter>(usual_log_target() == LogTarget::Journal));
   logger->set_level(spdlog::level::from_str(level));
   spdlog::set_default_logger(std::move(logger));
 }

@@ -106,14 +106,18 @@ std::optional<HostAndPort> parse_host_and_port(std::string_view text) {
   return parsed;
 }
 
+Result<HostAndPort> parse_listen_address(const std::string& address) {
+  auto parsed = parse_host_and_port(trim(address));
+  if (parsed && parsed->port) return std::move(*parsed);
+  return Error{
+      fmt::format("cannot listen for HTTP on \"{}\": expected :PORT, HOST:PORT or [IPV6]:PORT, with a "
+                  "port up to 65535",
+                  printable(address))};
+}
+
 Result<std::vector<WebListener>> listen_on_tcp(const std::string& address) {
-  const auto wanted = parse_host_and_port(trim(address));
-  if (!wanted || !wanted->port) {
-    return Error{
-        fmt::format("cannot listen for HTTP on \"{}\": expected :PORT, HOST:PORT or [IPV6]:PORT, with a "
-                    "port up to 65535",
-                    printable(address))};
-  }
+  const auto wanted = parse_listen_address(address);
+  if (!wanted) return wanted.error();
   const bool everywhere = wanted->host.empty();
   const auto candidates = everywhere ? std::vector<std::string>{"::", "0.0.0.0"} : addresses_of(wanted->host);
   if (!candidates) return candidates.error().within("cannot listen for HTTP");

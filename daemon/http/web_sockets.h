@@ -20,6 +20,8 @@ struct HostAndPort {
 
 // "host", "host:80", ":80", "[::1]" or "[::1]:80".
 std::optional<HostAndPort> parse_host_and_port(std::string_view text);
+// The same, but the port is needed.
+Result<HostAndPort> parse_listen_address(const std::string& address);
 
 struct WebListener {
   Descriptor socket;
