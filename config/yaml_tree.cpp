@@ -159,6 +159,7 @@ std::string_view syntax_hint(std::string_view line, const std::string& complaint
   if (line.substr(0, line.find_first_not_of(" \t")).find('\t') != std::string_view::npos) {
     return "; indent with spaces, not tabs";
   }
+  if (line.starts_with("```")) return "; remove the ``` lines around the text";
   if (complaint == YAML::ErrorMsg::END_OF_SEQ_FLOW && line.find('[') != line.rfind('[')) {
     return R"(; put a host list in quotes, as in ["gpu[1-8]"])";
   }
@@ -169,6 +170,15 @@ std::string_view syntax_hint(std::string_view line, const std::string& complaint
     return "; check the indentation, colons and quotes on this line and the one before";
   }
   return {};
+}
+
+// Text copied from a web page brings these. They look like spaces, and the parser stumbles a line later.
+int line_with_no_break_space(std::string_view text, int last_line) {
+  for (int number = std::max(last_line - 1, 1); number <= last_line; ++number) {
+    const std::string_view line = line_numbered(text, number);
+    if (line.substr(0, line.find('#')).find("\xc2\xa0") != std::string_view::npos) return number;
+  }
+  return 0;
 }
 
 }  // namespace
@@ -193,6 +203,9 @@ Result<YamlValue> parse_yaml(std::string_view text, std::string_view file) {
     }
   } catch (const YAML::Exception& error) {
     const int line = std::max(error.mark.line + 1, 1);
+    if (const int culprit = line_with_no_break_space(unix_text, line); culprit != 0) {
+      return error_at(file, culprit, "replace the no-break space (U+00A0) with a plain one");
+    }
     return error_at(
         file, line,
         printable(error.msg) + std::string{syntax_hint(line_numbered(unix_text, line), error.msg)});

@@ -80,14 +80,17 @@ void MemberWatch::read_file(const std::string& fingerprint) {
         // A failure of the system, such as a lack of descriptors, may pass with no change to the file.
         const bool may_pass = !members && members.error().code != 0 && members.error().code != EFBIG;
         fingerprint_read_ = may_pass ? "" : fingerprint;
+        // A true list names at least this node, and a failed export often leaves an empty file.
+        if (members && members->empty()) members = Error{settings_.peers_file + " names no host"};
         if (members) return take_file(std::move(*members));
         file_.set_trouble("mesh.peers_file keeps its last list: " + members.error().message);
       });
 }
 
 void MemberWatch::take_file(MemberList members) {
+  // The setup has warned of a file that is empty from the start.
   const bool blank = members.empty() && !settings_.peers_file.empty();
-  file_.set_trouble(blank ? "mesh.peers_file names no host: " + settings_.peers_file : "");
+  file_.trouble = blank ? "mesh.peers_file names no host: " + settings_.peers_file : "";
   file_.members = std::move(members);
   merge();
 }

@@ -47,6 +47,7 @@ Status load_mesh_members(Setup& setup) {
   auto members = read_peers_file(mesh.peers_file, mesh.port);
   if (!members) return setup.origin.blame("mesh.peers_file", members.error());
   setup.file_members = std::move(*members);
+  if (setup.file_members.empty()) setup.warnings.push_back(mesh.peers_file + " names no host");
   return {};
 }
 

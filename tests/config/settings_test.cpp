@@ -142,6 +142,8 @@ TEST(Settings, ErrorNamesTheLineAndTheCause) {
            {"mesh: {insecure: true, key_file: k}", "remove one of the two"},
            {"mesh: {}\nmesh: {}", ":2: \"mesh\" is set twice; the first is on line 1"},
            {"mesh: {}\n---\nnode_name: a", "more text follows"},
+           {"node_name:\u00a0a\nstate_dir: b", ":1: replace the no-break space"},
+           {"```yaml\nnode_name: a\n```", "remove the ``` lines"},
            {"mesh:\n\tport: 1", "indent with spaces"},
            {"mesh:\n  peers: [gpu[1-8]]", "put a host list in quotes"},
            {"devices:\n  include: [*]", "put a glob that starts with * in quotes"},

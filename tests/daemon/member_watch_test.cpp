@@ -108,6 +108,14 @@ TEST_F(MemberWatchTest, BadOrMissingFileKeepsItsLastList) {
   EXPECT_EQ(names_, "b self ");
 }
 
+TEST_F(MemberWatchTest, EmptiedFileKeepsItsLastList) {
+  use_file("a\n");
+  watch_.configure(setup_);
+  write_file("");
+  EXPECT_THAT(next_notice(), testing::HasSubstr("names no host"));
+  EXPECT_EQ(names_, "a self ");
+}
+
 TEST_F(MemberWatchTest, DnsOutageKeepsTheListAndAnotherOrderIsNoChange) {
   set_records("10.0.0.1,10.0.0.2");
   setup_.settings.mesh.peers_dns = "all";
