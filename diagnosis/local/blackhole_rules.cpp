@@ -1,0 +1,158 @@
+// traffic_blackhole and connection_stalled.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "diagnosis/local/rules.h"
+#include "model/text.h"
+
+namespace rdmawatch {
+namespace {
+
+// Longer than a beat's deadline: by then a port that works has completed another.
+constexpr Duration kBeatPatience = 1500ms;
+
+std::optional<std::uint64_t> unicast_total(const Measures& measures) {
+  const auto& all = measures[Measure::ReceivedPackets];
+  if (!all) return std::nullopt;
+  const auto& multicast = measures[Measure::MulticastReceivedPackets];
+  return all->total - std::min(all->total, multicast ? multicast->total : 0);
+}
+
+bool is_next_to_nothing(const NodeCase& node, std::uint64_t packets) {
+  return static_cast<double>(packets) <=
+         node.policy.threshold(Code::TrafficBlackhole, "ever_received_packets");
+}
+
+std::string blackhole_advice(const PortCase& port) {
+  constexpr std::string_view kPartition =
+      "both ends must be in one partition (compare their P_Keys); on Azure that means the same scale set or "
+      "availability set";
+  constexpr std::string_view kRoce =
+      "both ends must use a routable GID of the same RoCE version, and the network must pass UDP port 4791";
+  const std::string causes = port.is_infiniband() ? fmt::format("If it is, {}.", kPartition)
+                             : port.is_roce()
+                                 ? fmt::format("If it is, {}.", kRoce)
+                                 : fmt::format("On InfiniBand, {}. On RoCE, {}.", kPartition, kRoce);
+  return fmt::format(
+      "Check that the other end's process is still running. {} `rdmawatch probe PEER` tests each step.",
+      causes);
+}
+
+Finding blackhole_finding(const PortCase& port, Severity severity, std::string summary,
+                          std::vector<std::string> evidence) {
+  if (port.now.state) evidence.push_back(port.state_text());
+  if (port.is_infiniband() && port.now.pkeys) evidence.push_back("P_Keys: " + format_pkeys(*port.now.pkeys));
+  return {.code = Code::TrafficBlackhole,
+          .severity = severity,
+          .scope = Scope::Fabric,
+          .summary = std::move(summary),
+          .evidence = std::move(evidence),
+          .advice = blackhole_advice(port)};
+}
+
+std::vector<std::string> silence_evidence(const Silence& silence) {
+  std::vector<std::string> evidence{
+      fmt::format("{} ACK timeouts in {}", silence.timeouts, format_duration(silence.to - silence.from)),
+      fmt::format("{} packets sent, and {} unicast packets received since the first timeout", silence.sent,
+                  silence.received)};
+  if (silence.own_timeouts > 0) {
+    evidence.push_back(
+        fmt::format("not counted: up to {} timeouts of the heartbeat's own", silence.own_timeouts));
+  }
+  return evidence;
+}
+
+// Every timeout follows a packet sent. Fewer packets mean that only the traffic counters were reset.
+void judge_totals(NodeCase& node, const PortCase& port) {
+  const auto& timeouts = port.now.measures[Measure::AckTimeouts];
+  const auto& sent = port.now.measures[Measure::TransmittedPackets];
+  const auto received = unicast_total(port.now.measures);
+  if (!timeouts || !sent || !received || !is_next_to_nothing(node, *received)) return;
+  if (static_cast<double>(timeouts->total) < node.policy.threshold(Code::TrafficBlackhole, "timeouts"))
+    return;
+  if (sent->total < timeouts->total || *received >= timeouts->total) return;
+  node.report(port,
+              blackhole_finding(
+                  port, Severity::Critical,
+                  fmt::format("{} has sent and timed out, and has received next to nothing.", port.name()),
+                  {fmt::format("{} ACK timeouts since the counters were reset", timeouts->total),
+                   fmt::format("{} packets sent, {} received", sent->total, *received)}));
+}
+
+// A path that was up at its last beat says that the port works, until a beat has had the time to fail.
+bool awaits_a_beat(const NodeCase& node, const PortCase& port) {
+  if (port.beats == nullptr || !port.beats->last_completed) return false;
+  const Instant completed = *port.beats->last_completed;
+  if (port.beats->last_overdue > completed && node.now.steady - completed >= kBeatPatience) return false;
+  return std::any_of(node.mesh.paths.begin(), node.mesh.paths.end(), [&port](const PathView& path) {
+    return path.port_id == port.standing.id && path.seen.state == PathState::Up;
+  });
+}
+
+bool beat_completed_in(const Silence& silence, const PortCase& port) {
+  return port.beats != nullptr && port.beats->last_completed >= silence.first_seen;
+}
+
+void report_blackhole(NodeCase& node, PortCase& port, const Silence& silence) {
+  BlackholeMemory& memory = port.memory.blackhole;
+  const Duration window = node.time_limit(Code::TrafficBlackhole, "window_seconds");
+  if (!memory.began || (!memory.open && silence.to - memory.last_seen > window)) {
+    memory.began = silence.first_seen;
+  }
+  memory.last_seen = silence.to;
+  memory.open = true;
+
+  const bool lasting =
+      silence.to - *memory.began >= node.time_limit(Code::TrafficBlackhole, "critical_seconds");
+  std::vector<std::string> evidence = silence_evidence(silence);
+  if (lasting) evidence.push_back("it has gone on for " + format_duration(silence.to - *memory.began));
+  if (!memory.ever_received) evidence.emplace_back("the port has never received more than a stray packet");
+  node.report(
+      port, blackhole_finding(port, lasting || !memory.ever_received ? Severity::Critical : Severity::Warning,
+                              fmt::format("{} keeps sending, and nothing comes back.", port.name()),
+                              std::move(evidence)));
+}
+
+void report_stall(NodeCase& node, const PortCase& port, const Silence& silence) {
+  std::vector<std::string> evidence = silence_evidence(silence);
+  evidence.emplace_back("heartbeats on this port complete, and account for what it receives");
+  node.report(
+      port, {.code = Code::ConnectionStalled,
+             .severity = Severity::Info,
+             .scope = Scope::Fabric,
+             .summary = fmt::format("A connection on {} gets no answer, though the port works.", port.name()),
+             .evidence = std::move(evidence),
+             .advice = "Its other end is probably gone, as after a cancelled job. `rdmawatch status` "
+                       "lists the processes that own queue pairs on the port."});
+}
+
+}  // namespace
+
+void judge_blackhole(NodeCase& node, PortCase& port) {
+  if (node.lone_reading) return judge_totals(node, port);
+  BlackholeMemory& memory = port.memory.blackhole;
+  if (!memory.ever_received) {
+    memory.ever_received = !is_next_to_nothing(node, unicast_total(port.now.measures).value_or(0));
+  }
+  if (memory.log.empty()) {
+    memory.open = false;
+    return;
+  }
+
+  SilenceLimits limits{.timeouts = node.policy.threshold(Code::TrafficBlackhole, "timeouts"),
+                       .stray_packets = node.policy.threshold(Code::TrafficBlackhole, "stray_packets")};
+  const auto total = memory.log.silence(limits);
+  if (total && !beat_completed_in(*total, port) && !awaits_a_beat(node, port)) {
+    return report_blackhole(node, port, *total);
+  }
+  limits.allow_for_beats = true;
+  const auto but_for_beats = memory.log.silence(limits);
+  const bool beats_complete = but_for_beats && beat_completed_in(*but_for_beats, port);
+  // The timeouts of a black hole that has healed are no stalled connection.
+  if (std::exchange(memory.open, false) && beats_complete) return memory.log.forget_timeouts();
+  if (beats_complete) report_stall(node, port, *but_for_beats);
+}
+
+}  // namespace rdmawatch

@@ -1,0 +1,55 @@
+#include "diagnosis/local/counting.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace rdmawatch {
+namespace {
+
+// More than any counter gains between readings, and small enough that no sum of gains overflows.
+constexpr std::uint64_t kLargestGain = std::uint64_t{1} << 50U;
+
+std::uint64_t gain_between(std::uint64_t earlier, std::uint64_t later) {
+  return later > earlier ? std::min(later - earlier, kLargestGain) : 0;
+}
+
+}  // namespace
+
+std::optional<CounterStep> CounterFollower::advance(const Measures& measures, Instant read_at) {
+  if (read_at_ && read_at <= *read_at_) return std::nullopt;
+  const auto earlier = std::exchange(read_at_, read_at);
+  CounterStep step{.from = earlier.value_or(read_at), .to = read_at};
+  for (std::size_t index = 0; index < kMeasureCount; ++index) {
+    const auto& tally = measures[static_cast<Measure>(index)];
+    if (tally && known_[index]) {
+      step.known[index] = true;
+      step.gains[index] = gain_between(increases_[index], tally->increase);
+    }
+    known_[index] = tally.has_value();
+    if (tally) increases_[index] = tally->increase;
+  }
+  if (!earlier) return std::nullopt;
+  return step;
+}
+
+std::uint64_t Gain::take(std::optional<std::uint64_t> total) {
+  const auto earlier = std::exchange(last_, total);
+  return earlier && total ? gain_between(*earlier, *total) : 0;
+}
+
+std::uint64_t HourlyCount::add(std::uint64_t amount, Instant from, Instant to) {
+  while (!minutes_.empty() && to - minutes_.front().began >= 1h) {
+    sum_ -= minutes_.front().amount;
+    minutes_.erase(minutes_.begin());
+  }
+  // Of readings that are days apart, only an hour's share counts.
+  if (to - from > 1h) {
+    amount = static_cast<std::uint64_t>(static_cast<double>(amount) * to_seconds(1h) / to_seconds(to - from));
+  }
+  if (amount == 0) return sum_;
+  if (minutes_.empty() || to - minutes_.back().began >= 1min) minutes_.push_back({to});
+  minutes_.back().amount += amount;
+  return sum_ += amount;
+}
+
+}  // namespace rdmawatch

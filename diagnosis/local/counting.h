@@ -1,0 +1,61 @@
+#pragma once
+
+#include <array>
+#include <bitset>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "model/measure.h"
+#include "model/time.h"
+
+namespace rdmawatch {
+
+// What a port's counters gained from one reading to the next.
+struct CounterStep {
+  Instant from;
+  Instant to;
+  std::array<std::uint64_t, kMeasureCount> gains{};
+  std::bitset<kMeasureCount> known;  // it was in both readings
+
+  std::uint64_t operator[](Measure measure) const { return gains[static_cast<std::size_t>(measure)]; }
+  [[nodiscard]] bool has(Measure measure) const { return known[static_cast<std::size_t>(measure)]; }
+};
+
+class CounterFollower {
+ public:
+  // Gives nothing for the first reading, and for one that it has seen already.
+  std::optional<CounterStep> advance(const Measures& measures, Instant read_at);
+
+ private:
+  std::optional<Instant> read_at_;
+  std::array<std::uint64_t, kMeasureCount> increases_{};
+  std::bitset<kMeasureCount> known_;
+};
+
+// What a running total has gained since it was last given. A fall is a reset, and no gain.
+class Gain {
+ public:
+  std::uint64_t take(std::optional<std::uint64_t> total);
+
+ private:
+  std::optional<std::uint64_t> last_;
+};
+
+// A sum over the last hour, by the minute. It takes no memory while nothing is counted.
+class HourlyCount {
+ public:
+  // Adds what was gained between two readings, and gives the sum.
+  std::uint64_t add(std::uint64_t amount, Instant from, Instant to);
+  [[nodiscard]] std::uint64_t sum() const { return sum_; }
+
+ private:
+  struct Minute {
+    Instant began;
+    std::uint64_t amount = 0;
+  };
+  std::vector<Minute> minutes_;
+  std::uint64_t sum_ = 0;
+};
+
+}  // namespace rdmawatch

@@ -1,0 +1,128 @@
+// collector_stalled, verbs_unavailable, pcie_degraded and pcie_errors.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "diagnosis/local/rules.h"
+
+namespace rdmawatch {
+namespace {
+
+void judge_stall(NodeCase& node, const DeviceSnapshot& device) {
+  if (!device.stalled_for) return;
+  if (!node.lone_reading && *device.stalled_for < node.time_limit(Code::CollectorStalled, "stalled_seconds"))
+    return;
+  node.report(device,
+              {.code = Code::CollectorStalled,
+               .severity = Severity::Warning,
+               .scope = Scope::Node,
+               .summary = fmt::format("Reads of {} hang, so its present state is unknown.", device.name),
+               .evidence = {"a read has been waiting for " + format_duration(*device.stalled_for)},
+               .advice = "Look in `dmesg` for firmware command timeouts. The adapter may need a reset."});
+}
+
+std::string_view verbs_advice(VerbsProblem problem) {
+  switch (problem) {
+    case VerbsProblem::NoKernelModule: return "Load the module: `modprobe ib_uverbs`.";
+    case VerbsProblem::NoDeviceNode:
+      return "In a container, pass /dev/infiniband in. On a host, check that udev has made "
+             "/dev/infiniband/uverbs*.";
+    case VerbsProblem::NoPermission:
+      return "Check the mode of /dev/infiniband/uverbs* (0666 is usual), and the device rules of the "
+             "container or service.";
+    case VerbsProblem::NoProvider:
+      return "Install the adapter's provider (ibverbs-providers, or libibverbs on EL) in the version that "
+             "fits the driver.";
+    default: return "Run `ibv_devinfo`, and look in `dmesg` for the driver's errors.";
+  }
+}
+
+void judge_verbs(NodeCase& node, const DeviceSnapshot& device) {
+  const VerbsProblem problem = device.verbs ? device.verbs->problem : VerbsProblem::None;
+  if (problem == VerbsProblem::None && device.node_guid != 0U) return;
+  Finding finding{.code = Code::VerbsUnavailable,
+                  .severity = Severity::Critical,
+                  .scope = Scope::Node,
+                  .summary = device.name + " is in sysfs, but programs cannot use it."};
+  if (problem != VerbsProblem::None) {
+    finding.evidence = {device.verbs->detail};
+    finding.advice = verbs_advice(problem);
+  } else {
+    finding.evidence = {"its node GUID is zero"};
+    finding.advice =
+        "Give the virtual function a node GUID (on RoCE, a MAC address) on the host, then rebind its driver.";
+  }
+  node.report(device, std::move(finding));
+}
+
+std::string pci_link_text(const PciLink& link) {
+  return fmt::format("{:g} GT/s x{}", link.gigatransfers, link.lanes);
+}
+
+// A hop with an end that cannot be seen, as in a VM, is not judged: the slot may be the slower end.
+void judge_pci_links(NodeCase& node, const DeviceSnapshot& device) {
+  std::vector<std::string> evidence;
+  for (const PciHop& hop : device.pci->hops) {
+    if (!hop.current || !hop.downstream_max || !hop.upstream_max) continue;
+    const PciLink able{std::min(hop.downstream_max->gigatransfers, hop.upstream_max->gigatransfers),
+                       std::min(hop.downstream_max->lanes, hop.upstream_max->lanes)};
+    if (hop.current->gigatransfers >= able.gigatransfers && hop.current->lanes >= able.lanes) continue;
+    evidence.push_back(fmt::format("the link of {} runs at {}, and both its ends can do {}", hop.address,
+                                   pci_link_text(*hop.current), pci_link_text(able)));
+  }
+  if (evidence.empty()) return;
+  node.report(
+      device,
+      {.code = Code::PcieDegraded,
+       .severity = Severity::Warning,
+       .scope = Scope::Node,
+       .summary = fmt::format("A PCIe link on the way to {} runs below its speed or width.", device.name),
+       .evidence = std::move(evidence),
+       .advice = "Power-cycle the node. If it stays, reseat the card and its riser, and check "
+                 "the slot's settings in the firmware."});
+}
+
+void judge_pci_errors(NodeCase& node, const DeviceSnapshot& device, DeviceMemory& memory) {
+  const Instant now = node.now.steady;
+  const Instant earlier = std::exchange(memory.judged_at, now).value_or(now);
+  const auto in_last_hour = [&](DeviceMemory::ErrorCount& count, std::optional<std::uint64_t> total) {
+    return count.hour.add(count.gain.take(total), earlier, now);
+  };
+  const std::uint64_t correctable = in_last_hour(memory.correctable, device.pci->correctable_errors);
+  const std::uint64_t nonfatal = in_last_hour(memory.nonfatal, device.pci->nonfatal_errors);
+  const std::uint64_t fatal = in_last_hour(memory.fatal, device.pci->fatal_errors);
+  const auto above = [&node](std::uint64_t count, std::string_view threshold) {
+    return count > 0 && static_cast<double>(count) > node.policy.threshold(Code::PcieErrors, threshold);
+  };
+  if (!above(correctable, "correctable_per_hour") && !above(nonfatal + fatal, "uncorrectable_per_hour"))
+    return;
+  node.report(
+      device,
+      {.code = Code::PcieErrors,
+       .severity = Severity::Warning,
+       .scope = Scope::Node,
+       .summary = device.name + " has PCIe errors.",
+       .evidence = {fmt::format("{} correctable, {} non-fatal and {} fatal errors on {} within the last hour",
+                                correctable, nonfatal, fatal, device.pci->address)},
+       .advice = "Look in `dmesg` for AER reports, then reseat the card and its riser."});
+}
+
+}  // namespace
+
+void judge_device(NodeCase& node, const DeviceSnapshot& device, DeviceMemory& memory) {
+  const bool judged = std::any_of(node.ports.begin(), node.ports.end(), [&device](const PortCase& port) {
+    return &port.device == &device && port.judged();
+  });
+  // A device that has hung from the start has shown no ports yet.
+  if (judged || (device.ports.empty() && !matches_any(node.policy.devices.auxiliary, device.name))) {
+    judge_stall(node, device);
+  }
+  if (!judged) return;
+  judge_verbs(node, device);
+  if (!device.pci) return;
+  judge_pci_links(node, device);
+  judge_pci_errors(node, device, memory);
+}
+
+}  // namespace rdmawatch

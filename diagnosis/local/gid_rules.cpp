@@ -1,0 +1,72 @@
+// no_usable_gid and gid_changed.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "diagnosis/local/rules.h"
+#include "model/text.h"
+
+namespace rdmawatch {
+namespace {
+
+bool is_routable(const GidEntry& entry) { return !entry.gid.empty() && !entry.gid.is_link_local(); }
+
+// A job that pins this index still gets the kind of GID that it was set up for.
+bool index_still_serves(const GidEntry& settled, const std::vector<GidEntry>& table) {
+  return std::any_of(table.begin(), table.end(), [&settled](const GidEntry& entry) {
+    return entry.index == settled.index && entry.type == settled.type && is_routable(entry) &&
+           entry.gid.is_ipv4() == settled.gid.is_ipv4();
+  });
+}
+
+void report_no_gid(NodeCase& node, const PortCase& port) {
+  std::vector<std::string> entries;
+  for (const GidEntry& entry : *port.now.gids) {
+    entries.push_back(fmt::format("{} at index {}", entry.gid.text(), entry.index));
+  }
+  Finding finding{
+      .code = Code::NoUsableGid,
+      .severity = Severity::Warning,
+      .scope = Scope::Node,
+      .summary = port.name() + " has no routable GID.",
+      .evidence = {entries.empty() ? "the GID table is empty"
+                                   : "only link-local GIDs: " + list_in_words(entries)},
+      .advice = fmt::format(
+          "Give {} an IP address. If the port is not meant for RDMA, list it in devices.auxiliary.",
+          port.now.netdev ? port.now.netdev->name : "its interface")};
+  if (node.just_booted() && !port.memory.gid.settled) excuse_for_boot(node, finding);
+  node.report(port, std::move(finding));
+}
+
+}  // namespace
+
+void judge_gids(NodeCase& node, PortCase& port) {
+  if (!port.is_roce() || !port.now.gids) return;
+  const std::vector<GidEntry>& table = *port.now.gids;
+  if (std::none_of(table.begin(), table.end(), is_routable)) return report_no_gid(node, port);
+
+  GidMemory& memory = port.memory.gid;
+  const auto best = best_gid(LinkLayer::Ethernet, table);
+  if (!best || !is_routable(*best)) return;
+  const bool moved =
+      memory.settled && best->index != memory.settled->index && !index_still_serves(*memory.settled, table);
+  if (moved && !memory.moved_at) memory.moved_at = node.now.steady;
+  if (!moved || node.now.steady - *memory.moved_at > node.time_limit(Code::GidChanged, "window_seconds")) {
+    memory = {.settled = best};
+    return;
+  }
+  const GidEntry& old = *memory.settled;
+  node.report(
+      port, {.code = Code::GidChanged,
+             .severity = Severity::Warning,
+             .scope = Scope::Node,
+             .summary = fmt::format("The usable GID of {} moved from index {} to {}.", port.name(), old.index,
+                                    best->index),
+             .evidence = {fmt::format("before: {} at index {}", old.gid.text(), old.index),
+                          fmt::format("now: {} at index {}", best->gid.text(), best->index)},
+             .advice = fmt::format("Jobs that pin index {} (NCCL_IB_GID_INDEX, UCX_IB_GID_INDEX) will "
+                                   "fail here. Unset it, or use {}.",
+                                   old.index, best->index)});
+}
+
+}  // namespace rdmawatch

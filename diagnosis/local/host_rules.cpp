@@ -1,0 +1,110 @@
+// memlock_low and arp_flux_risk.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "diagnosis/local/rules.h"
+#include "model/text.h"
+
+namespace rdmawatch {
+namespace {
+
+std::string memlock_text(std::uint64_t bytes) {
+  constexpr std::uint64_t kMebibyte = 1U << 20U;
+  return bytes >= kMebibyte ? fmt::format("{} MiB", bytes / kMebibyte) : fmt::format("{} KiB", bytes / 1024);
+}
+
+void judge_memlock(NodeCase& node) {
+  std::vector<std::string> evidence;
+  bool of_caller = false;
+  for (const MemlockLimit& limit : node.snapshot.host.memlock_limits) {
+    if (!limit.bytes) continue;
+    if (static_cast<double>(*limit.bytes) >= node.policy.threshold(Code::MemlockLow, "least_bytes")) continue;
+    of_caller = of_caller || limit.is_caller;
+    evidence.push_back(
+        fmt::format("{} may lock {}",
+                    limit.is_caller ? "this process" : fmt::format("{} (pid {})", limit.process, limit.pid),
+                    memlock_text(*limit.bytes)));
+  }
+  if (evidence.empty()) return;
+  node.report(
+      {.code = Code::MemlockLow,
+       .severity = Severity::Warning,
+       .scope = Scope::Node,
+       .summary = "The locked-memory limit is too low for jobs to register their buffers.",
+       .evidence = std::move(evidence),
+       .advice = of_caller ? "Make `ulimit -l` unlimited: in limits.conf for logins, with "
+                             "LimitMEMLOCK=infinity for a service, with --ulimit memlock=-1 for a container."
+                           : "Set LimitMEMLOCK=infinity in the launcher's unit, and restart it."});
+}
+
+bool answers_for_others(const Netdev& netdev) {
+  if (!netdev.arp_ignore || netdev.source_routed == true) return false;
+  // Filtering goes by the routes, so it needs a source route for each address.
+  const bool filters = netdev.arp_filter.value_or(0) > 0 && !netdev.source_routed.has_value();
+  return *netdev.arp_ignore != 1 && *netdev.arp_ignore != 2 && *netdev.arp_ignore != 8 && !filters;
+}
+
+std::uint32_t ipv4_number(const Gid& address) {
+  std::uint32_t number = 0;
+  for (std::size_t index = 12; index < 16; ++index) number = (number << 8U) | address.bytes[index];
+  return number;
+}
+
+bool in_one_subnet(const InterfaceAddress& left, const InterfaceAddress& right) {
+  if (!left.address.is_ipv4() || !right.address.is_ipv4() || left.address.is_link_local()) return false;
+  const int prefix = std::min(left.prefix_length, right.prefix_length);
+  if (prefix <= 0 || prefix >= 32) return false;
+  return (ipv4_number(left.address) ^ ipv4_number(right.address)) >> static_cast<unsigned>(32 - prefix) == 0;
+}
+
+const Netdev* live_netdev(const PortCase& port) {
+  const auto& netdev = port.now.netdev;
+  return port.judged() && !port.inactive() && netdev && netdev->up != false ? &*netdev : nullptr;
+}
+
+const InterfaceAddress* address_in_shared_subnet(const NodeCase& node, const Netdev& netdev) {
+  for (const PortCase& port : node.ports) {
+    const Netdev* other = live_netdev(port);
+    if (other == nullptr || other->name == netdev.name) continue;
+    for (const InterfaceAddress& ours : netdev.addresses) {
+      for (const InterfaceAddress& theirs : other->addresses) {
+        if (in_one_subnet(ours, theirs)) return &ours;
+      }
+    }
+  }
+  return nullptr;
+}
+
+void judge_arp(NodeCase& node) {
+  std::vector<std::string> evidence;
+  for (const PortCase& port : node.ports) {
+    const Netdev* netdev = live_netdev(port);
+    if (netdev == nullptr || !answers_for_others(*netdev)) continue;
+    if (const InterfaceAddress* shared = address_in_shared_subnet(node, *netdev)) {
+      evidence.push_back(fmt::format("{} ({}) has {}/{} and arp_ignore {}", netdev->name, port.name(),
+                                     shared->address.text(), shared->prefix_length, *netdev->arp_ignore));
+    }
+  }
+  if (evidence.empty()) return;
+  node.report({.code = Code::ArpFluxRisk,
+               .severity = Severity::Warning,
+               .scope = Scope::Node,
+               .summary = "RDMA interfaces share a subnet, and may answer ARP for each other's addresses.",
+               .evidence = std::move(evidence),
+               .advice =
+                   "Set net.ipv4.conf.all.arp_ignore=1 and arp_announce=2, and give each address a source "
+                   "route; or put each interface in a subnet of its own."});
+}
+
+}  // namespace
+
+void judge_host(NodeCase& node) {
+  if (std::none_of(node.ports.begin(), node.ports.end(), [](const PortCase& port) { return port.judged(); }))
+    return;
+  judge_memlock(node);
+  judge_arp(node);
+}
+
+}  // namespace rdmawatch

@@ -1,0 +1,129 @@
+// device_missing, no_rdma_device, and a count of ports that falls short.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "diagnosis/local/roles.h"
+#include "diagnosis/local/rules.h"
+#include "model/text.h"
+
+namespace rdmawatch {
+namespace {
+
+const BareAdapter* bare_adapter_at(const NodeSnapshot& snapshot, const std::string& address) {
+  for (const BareAdapter& adapter : snapshot.host.bare_adapters) {
+    if (adapter.address == address) return &adapter;
+  }
+  return nullptr;
+}
+
+std::string bare_adapter_text(const BareAdapter& adapter) {
+  return fmt::format("PCI function {} is present, with {}", adapter.address,
+                     adapter.driver.empty() ? "no driver" : "driver " + adapter.driver);
+}
+
+constexpr std::string_view kLoadDriverAdvice =
+    "Load the adapter's RDMA driver (mlx5_ib for ConnectX), and look in `dmesg` for why it did not start.";
+
+void report_lost(NodeCase& node, const DeviceHistory& device) {
+  // The kernel numbers devices as it finds them, so the next one may have taken this one's name.
+  const bool name_taken = std::any_of(node.snapshot.devices.begin(), node.snapshot.devices.end(),
+                                      [&device](const auto& present) { return present.name == device.name; });
+  const std::string& name = name_taken ? device.id : device.name;
+  const BareAdapter* bare = bare_adapter_at(node.snapshot, device.id);
+  Finding finding{.code = Code::DeviceMissing,
+                  .severity = Severity::Critical,
+                  .scope = Scope::Node,
+                  .device = name,
+                  .summary = fmt::format("RDMA device {} is gone.", name),
+                  .evidence = {fmt::format("it was last seen as {} ({})", device.name, device.id)},
+                  .advice = fmt::format(
+                      "{} If it was removed for good: `rdmawatch retire {}`.",
+                      bare != nullptr ? kLoadDriverAdvice : "Look for it in `lspci` and `dmesg`.", name)};
+  if (bare != nullptr) finding.evidence.push_back(bare_adapter_text(*bare));
+  const std::string& boot = node.snapshot.host.boot_id;
+  const bool was_up = std::any_of(device.ports.begin(), device.ports.end(), [&boot](const PortHistory& port) {
+    return port.seen_active && port.active_in_boot == boot;
+  });
+  if (node.just_booted() && !was_up) excuse_for_boot(node, finding);
+  node.report(std::move(finding));
+}
+
+// An Ethernet card may be used without RDMA, and a function that is handed to a VM is not this node's.
+bool should_have_device(const NodeCase& node, const BareAdapter& adapter) {
+  const auto& known = node.history.devices;
+  const auto& retired = node.retirements.retired;
+  return adapter.infiniband && adapter.driver != "vfio-pci" && adapter.driver != "pci-stub" &&
+         std::none_of(known.begin(), known.end(), [&](const auto& it) { return it.id == adapter.address; }) &&
+         std::none_of(retired.begin(), retired.end(),
+                      [&](const auto& it) { return it.covers(adapter.address, 0); });
+}
+
+void report_bare(NodeCase& node, const BareAdapter& adapter) {
+  Finding finding{.code = Code::DeviceMissing,
+                  .severity = Severity::Critical,
+                  .scope = Scope::Node,
+                  .device = adapter.address,
+                  .summary = fmt::format("The InfiniBand adapter at {} has no RDMA device.", adapter.address),
+                  .evidence = {bare_adapter_text(adapter)},
+                  .advice = fmt::format("{} If it is not meant to be used: `rdmawatch retire {}`.",
+                                        kLoadDriverAdvice, adapter.address)};
+  if (node.just_booted()) excuse_for_boot(node, finding);
+  node.report(std::move(finding));
+}
+
+void report_shortfall(NodeCase& node, int lacking) {
+  const int expected = node.policy.expect.active_ports.value_or(0);
+  const auto& candidates = node.shortfall.candidates;
+  Finding finding{.code = Code::DeviceMissing,
+                  .severity = Severity::Critical,
+                  .scope = Scope::Node,
+                  .summary = fmt::format("The node lacks {} of its {} expected ports.", lacking, expected),
+                  .evidence = {fmt::format("expect.active_ports is {}", expected)},
+                  .advice = "Compare `lspci` and `dmesg` with a healthy node's."};
+  if (!candidates.empty()) {
+    finding.code = Code::PortDown;
+    finding.evidence.push_back("down, and never seen active: " + list_in_words(candidates, 16));
+    finding.advice =
+        "Check the cables of these ports. List those that must work in devices.fabric to have them named.";
+  }
+  if (node.just_booted()) excuse_for_boot(node, finding);
+  node.report(std::move(finding));
+}
+
+void report_no_device(NodeCase& node) {
+  const HostSnapshot& host = node.snapshot.host;
+  Finding finding{
+      .code = Code::NoRdmaDevice,
+      .severity = Severity::Info,
+      .scope = Scope::Node,
+      .summary = "This node has no RDMA device.",
+      .evidence = {"class/infiniband in sysfs lists no device"},
+      .advice = "Nothing, unless it should have one: then check `lspci` and load the adapter's RDMA driver."};
+  if (!host.excluded_devices.empty()) {
+    finding.summary = "The settings leave out every RDMA device of this node.";
+    finding.evidence = {"not read: " + list_in_words(host.excluded_devices)};
+    finding.advice = "Check devices.include and devices.exclude.";
+  }
+  for (const BareAdapter& adapter : host.bare_adapters)
+    finding.evidence.push_back(bare_adapter_text(adapter));
+  node.report(std::move(finding));
+}
+
+}  // namespace
+
+void judge_inventory(NodeCase& node) {
+  const std::size_t reported_before = node.sightings.size();
+  for (const DeviceHistory* lost : lost_devices(node)) report_lost(node, *lost);
+  int lacking = node.shortfall.ports;
+  for (const BareAdapter& adapter : node.snapshot.host.bare_adapters) {
+    if (!should_have_device(node, adapter)) continue;
+    report_bare(node, adapter);
+    --lacking;
+  }
+  if (lacking > 0) report_shortfall(node, lacking);
+  if (node.snapshot.devices.empty() && node.sightings.size() == reported_before) report_no_device(node);
+}
+
+}  // namespace rdmawatch

@@ -1,0 +1,105 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "diagnosis/local/counting.h"
+#include "diagnosis/local/timeout_log.h"
+#include "model/address.h"
+
+// What the rules keep between readings. None of it outlives the daemon.
+namespace rdmawatch {
+
+struct BlackholeMemory {
+  TimeoutLog log;
+  std::optional<Instant> began;
+  Instant last_seen;
+  bool open = false;  // the latest judgement found one
+  bool ever_received = false;
+};
+
+// Counters are judged as shares and rates over slices of time. A verdict stands until the next slice ends.
+struct TransportMemory {
+  struct Slice {
+    Duration length{};
+    std::uint64_t sent = 0;
+    std::uint64_t timeouts = 0;
+    std::uint64_t sequence_errors = 0;
+    std::uint64_t retransmissions = 0;
+  };
+  Slice filling;
+  std::optional<Slice> bad;
+};
+
+struct CongestionMemory {
+  struct Slice {
+    Duration length{};
+    std::uint64_t waits = 0;
+    std::uint64_t notifications = 0;
+    std::uint64_t pauses = 0;
+    std::uint64_t discards = 0;
+  };
+  Slice filling;
+  std::vector<std::string> evidence;
+  int slices_with_discards = 0;  // in a row
+};
+
+struct OutageMemory {
+  bool active_since_start = false;
+  bool link_was_up = false;
+  std::optional<Instant> last_up;
+  std::optional<Instant> last_drop;
+  std::optional<Instant> last_unsteady;  // the link was down, or had just dropped
+  std::int64_t drops_seen_less_counted = 0;
+  std::size_t fresh_drops = 0;  // those at the end of the history that peers may yet turn out to share
+  std::vector<std::string> lost_with;
+  Instant lost_with_at;
+};
+
+struct SubnetMemory {
+  struct Change {
+    Instant at;
+    std::string what;
+    unsigned fields = 0;
+  };
+  std::optional<std::uint32_t> lid;
+  std::optional<std::uint32_t> sm_lid;
+  std::vector<PKey> pkeys;
+  std::vector<Change> changes;
+};
+
+struct GidMemory {
+  std::optional<GidEntry> settled;
+  std::optional<Instant> moved_at;
+};
+
+inline constexpr std::size_t kLinkErrorKinds = 6;
+
+struct PortMemory {
+  CounterFollower counters;
+  BlackholeMemory blackhole;
+  TransportMemory transport;
+  CongestionMemory congestion;
+  std::array<HourlyCount, kLinkErrorKinds> link_errors;
+  OutageMemory outage;
+  SubnetMemory subnet;
+  GidMemory gid;
+  std::optional<std::uint64_t> earlier_bits_per_second;
+};
+
+struct DeviceMemory {
+  struct ErrorCount {
+    Gain gain;
+    HourlyCount hour;
+  };
+  std::optional<Instant> judged_at;
+  ErrorCount correctable;
+  ErrorCount nonfatal;
+  ErrorCount fatal;
+};
+
+}  // namespace rdmawatch

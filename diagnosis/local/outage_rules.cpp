@@ -1,0 +1,146 @@
+// port_down and link_flapping.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "diagnosis/local/rules.h"
+#include "model/text.h"
+
+namespace rdmawatch {
+namespace {
+
+// Peers poll their ports and tell us within this time. Only then is it known whose fault an outage is.
+constexpr Duration kNewsFromPeers = 3s;
+// The ports of a switch that restarts do not all come back at once.
+constexpr Duration kSharedOutageTail = 60s;
+// The counter of link drops is read less often than the state, and has caught up by then.
+constexpr Duration kDropCounterLag = 30s;
+// A port that stays down this long is no longer flapping.
+constexpr Duration kDownForGood = 60s;
+constexpr std::int64_t kMostDropsKept = 200;
+
+bool peers_may_share_outage(const NodeCase& node, const PortCase& port) {
+  return port.past.reached_peer && port.memory.outage.lost_with.empty() &&
+         std::any_of(node.mesh.peers.begin(), node.mesh.peers.end(), [](const PeerView& peer) {
+           return peer.state == PeerState::Answering || peer.state == PeerState::Connecting;
+         });
+}
+
+// A drop may show in the state, in the counter, or in both at different times.
+std::int64_t new_drops(const PortCase& port, Instant now) {
+  OutageMemory& outage = port.memory.outage;
+  std::int64_t& balance = outage.drops_seen_less_counted;
+  if (!port.inactive() && outage.last_unsteady && now - *outage.last_unsteady > kDropCounterLag) balance = 0;
+
+  std::int64_t drops = 0;
+  if (port.now.state) {
+    const bool was_up = std::exchange(outage.link_was_up, !port.link_down());
+    if (was_up && port.link_down() && balance++ >= 0) ++drops;
+  }
+  if (port.step) {
+    const auto counted = static_cast<std::int64_t>((*port.step)[Measure::LinkDowns]);
+    drops += std::max<std::int64_t>(0, counted - std::max<std::int64_t>(balance, 0));
+    balance -= counted;
+    // Only the latest drop that was counted can still show in the state.
+    balance = std::max<std::int64_t>(balance, port.link_down() || drops > 1 ? 0 : -1);
+  }
+  return std::min(drops, kMostDropsKept);
+}
+
+void record_drops(const NodeCase& node, PortCase& port) {
+  OutageMemory& outage = port.memory.outage;
+  std::vector<WallTime>& drops = port.past.drops;
+  const Instant now = node.now.steady;
+  const auto count = static_cast<std::size_t>(new_drops(port, now));
+  if (count > 0 || port.link_down()) outage.last_unsteady = now;
+  if (!port.link_down()) outage.last_up = now;
+  // A link may train more than once while the driver and the switch start.
+  if (count > 0 && !node.still_coming_up(port)) {
+    outage.last_drop = now;
+    outage.fresh_drops = count;
+    drops.insert(drops.end(), count, std::chrono::floor<std::chrono::seconds>(node.now.wall));
+  }
+  if (!outage.lost_with.empty()) {
+    drops.resize(drops.size() - std::min(drops.size(), std::exchange(outage.fresh_drops, 0)));
+  }
+  if (drops.empty()) return;
+  if (std::ssize(drops) > kMostDropsKept) drops.erase(drops.begin(), drops.end() - kMostDropsKept);
+  const Duration window = node.time_limit(Code::LinkFlapping, "window_seconds");
+  std::erase_if(drops, [&](WallTime drop) { return std::chrono::abs(node.now.wall - drop) > window; });
+}
+
+void note_who_else_lost_it(PortCase& port, Instant now) {
+  OutageMemory& outage = port.memory.outage;
+  if (!port.verdict.lost_with.empty()) {
+    outage.lost_with = port.verdict.lost_with;
+    outage.lost_with_at = now;
+  } else if (!port.inactive() || now - outage.lost_with_at > kSharedOutageTail) {
+    outage.lost_with.clear();
+  }
+}
+
+std::string port_down_advice(const PortCase& port) {
+  const bool switched_off = port.is_infiniband() && port.now.physical_state == PhysicalState::Disabled;
+  std::string advice = "Check the cable, the transceivers and the switch port.";
+  if (switched_off) advice = "The port was switched off: enable it, or find out who disabled it.";
+  if (port.now.link_layer == LinkLayer::Ethernet) {
+    advice = "Check that its interface is up (`ip link`), then the cable and the switch port.";
+  }
+  return fmt::format("{} If it is out of use for good: `rdmawatch retire {}`.", advice, port.name());
+}
+
+void report_port_down(NodeCase& node, const PortCase& port) {
+  Finding finding{.code = Code::PortDown,
+                  .severity = Severity::Critical,
+                  .scope = Scope::Node,
+                  .summary = port.name() + " is down.",
+                  .evidence = {port.state_text(), port.past.seen_active ? "it has been active before"
+                                                                        : "it is expected to be active: " +
+                                                                              port.standing.reason},
+                  .advice = port_down_advice(port)};
+  if (const auto& peers = port.memory.outage.lost_with; !peers.empty()) {
+    finding.scope = Scope::Fabric;
+    finding.summary = port.name() + " is down, and peers lost the same rail with it.";
+    finding.evidence.push_back("also lost on " + list_in_words(peers));
+    finding.advice = "Check the switch that these nodes share. This node is probably healthy.";
+  }
+  if (node.still_coming_up(port)) excuse_for_boot(node, finding);
+  node.report(port, std::move(finding), peers_may_share_outage(node, port) ? kNewsFromPeers : 0s);
+}
+
+void judge_flapping(NodeCase& node, const PortCase& port) {
+  const OutageMemory& outage = port.memory.outage;
+  const Instant now = node.now.steady;
+  std::size_t drops = port.past.drops.size();
+  if (drops == 0 || !outage.last_up || now - *outage.last_up > kDownForGood) return;
+  if (outage.last_drop && now - *outage.last_drop < kNewsFromPeers && peers_may_share_outage(node, port)) {
+    drops -= std::min(drops, outage.fresh_drops);
+  }
+  const auto reaches = [&](std::string_view threshold) {
+    return drops > 0 && static_cast<double>(drops) >= node.policy.threshold(Code::LinkFlapping, threshold);
+  };
+  if (!reaches("warning_drops") && !reaches("critical_drops")) return;
+  node.report(
+      port, {.code = Code::LinkFlapping,
+             .severity = reaches("critical_drops") ? Severity::Critical : Severity::Warning,
+             .scope = Scope::Node,
+             .summary = fmt::format("The link of {} keeps dropping.", port.name()),
+             .evidence = {fmt::format("{} drops within {}", drops,
+                                      format_duration(node.time_limit(Code::LinkFlapping, "window_seconds"))),
+                          "the latest at " + format_rfc3339(port.past.drops.back())},
+             .advice = fmt::format("Reseat or replace the cable and its transceivers. After the repair, "
+                                   "`rdmawatch retire --forget {}` clears the count.",
+                                   port.name())});
+}
+
+}  // namespace
+
+void judge_outage(NodeCase& node, PortCase& port) {
+  note_who_else_lost_it(port, node.now.steady);
+  record_drops(node, port);
+  if (port.link_down()) report_port_down(node, port);
+  judge_flapping(node, port);
+}
+
+}  // namespace rdmawatch

@@ -1,0 +1,144 @@
+// no_subnet_manager, subnet_manager_changed and no_partition.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "diagnosis/local/rules.h"
+#include "model/text.h"
+
+namespace rdmawatch {
+namespace {
+
+// The P_Key table is read less often than the LIDs, so one change can show in two readings.
+constexpr Duration kOneSubnetChange = 30s;
+constexpr std::size_t kMostSubnetChanges = 20;
+
+bool is_assigned(std::uint32_t lid) { return lid != 0 && lid != 0xffff; }
+
+bool lacks_manager(const PortCase& port) {
+  return port.awaits_manager() ||
+         (port.is_infiniband() && port.now.active() && port.now.sm_lid && !is_assigned(*port.now.sm_lid));
+}
+
+// Each rail can be a subnet with a manager of its own, so the other ports do not settle whose fault it is.
+bool peers_lack_it_too(const NodeCase& node, const PortCase& port) {
+  if (!port.memory.outage.lost_with.empty()) return true;
+  const std::vector<Twin> twins = twins_of(node, port);
+  const auto inactive =
+      std::count_if(twins.begin(), twins.end(), [](const Twin& twin) { return !twin.port.active; });
+  return inactive > 0 && 2 * inactive >= std::ssize(twins);
+}
+
+void report_no_manager(NodeCase& node, const PortCase& port) {
+  std::vector<std::string> managed;
+  for (const PortCase& other : node.ports) {
+    if (other.judged() && other.is_infiniband() && other.now.active() && !lacks_manager(other)) {
+      managed.push_back(other.name());
+    }
+  }
+  Finding finding{
+      .code = Code::NoSubnetManager,
+      .severity = Severity::Critical,
+      .scope = Scope::Fabric,
+      .summary = port.name() + " has a link, but no subnet manager has configured it.",
+      .evidence = {port.state_text()},
+      .advice =
+          "Start a subnet manager (opensm, or the switch's own), or read the log of the one that runs."};
+  if (port.now.sm_lid) finding.evidence.push_back(fmt::format("SM LID {:#x}", *port.now.sm_lid));
+  if (peers_lack_it_too(node, port)) {
+    finding.evidence.emplace_back("the same rail is not active on peers either");
+  } else if (!managed.empty()) {
+    finding.scope = Scope::Node;
+    finding.evidence.push_back("a subnet manager has configured " + list_in_words(managed));
+    finding.advice =
+        "Check that the cable leads to the right switch, and look for this port in the subnet manager's log.";
+  }
+  if (node.still_coming_up(port)) excuse_for_boot(node, finding);
+  node.report(port, std::move(finding));
+}
+
+void note_subnet_change(SubnetMemory& memory, unsigned field, const std::string& what, Instant now) {
+  auto& changes = memory.changes;
+  if (!changes.empty() && (changes.back().fields & field) == 0 &&
+      now - changes.back().at < kOneSubnetChange) {
+    changes.back().what += "; " + what;
+    changes.back().fields |= field;
+    return;
+  }
+  if (changes.size() == kMostSubnetChanges) changes.erase(changes.begin());
+  changes.push_back({now, what, field});
+}
+
+void follow_subnet(const PortCase& port, Instant now) {
+  SubnetMemory& memory = port.memory.subnet;
+  const auto follow = [&](std::optional<std::uint32_t>& known, std::optional<std::uint32_t> read,
+                          unsigned field, std::string_view name) {
+    if (!read || !is_assigned(*read)) return;
+    if (known && known != read) {
+      note_subnet_change(memory, field, fmt::format("{} went from {:#x} to {:#x}", name, *known, *read), now);
+    }
+    known = read;
+  };
+  follow(memory.sm_lid, port.now.sm_lid, 1, "the SM LID");
+  follow(memory.lid, port.now.lid, 2, "the port's LID");
+
+  const auto& pkeys = port.now.pkeys;
+  if (!pkeys || pkeys->empty() || *pkeys == memory.pkeys) return;
+  if (!memory.pkeys.empty() &&
+      !std::is_permutation(pkeys->begin(), pkeys->end(), memory.pkeys.begin(), memory.pkeys.end())) {
+    note_subnet_change(
+        memory, 4,
+        fmt::format("the P_Keys went from {} to {}", format_pkeys(memory.pkeys), format_pkeys(*pkeys)), now);
+  }
+  memory.pkeys = *pkeys;
+}
+
+void report_subnet_changes(NodeCase& node, const PortCase& port) {
+  auto& changes = port.memory.subnet.changes;
+  if (changes.empty()) return;
+  const Duration window = node.time_limit(Code::SubnetManagerChanged, "window_seconds");
+  std::erase_if(changes, [&](const auto& change) { return node.now.steady - change.at > window; });
+  if (changes.empty()) return;
+
+  const bool repeats = static_cast<double>(changes.size()) >=
+                       node.policy.threshold(Code::SubnetManagerChanged, "warning_changes");
+  Finding finding{
+      .code = Code::SubnetManagerChanged,
+      .severity = repeats ? Severity::Warning : Severity::Info,
+      .scope = Scope::Fabric,
+      .summary = changes.size() == 1 ? fmt::format("The subnet manager reconfigured {}.", port.name())
+                                     : fmt::format("The subnet manager reconfigured {} {} times within {}.",
+                                                   port.name(), changes.size(), format_duration(window)),
+      .advice =
+          repeats
+              ? "Look for subnet managers that restart, or that take over from each other."
+              : "Nothing, if it was planned. Connections that use an old LID or P_Key must be made anew."};
+  for (const auto& change : changes) finding.evidence.push_back(change.what);
+  node.report(port, std::move(finding));
+}
+
+}  // namespace
+
+void judge_subnet_manager(NodeCase& node, PortCase& port) {
+  if (lacks_manager(port)) return report_no_manager(node, port);
+  if (!port.is_infiniband() || !port.now.active()) return;
+  follow_subnet(port, node.now.steady);
+  report_subnet_changes(node, port);
+}
+
+void judge_partitions(NodeCase& node, const PortCase& port) {
+  if (!port.is_infiniband() || !port.now.pkeys) return;
+  const auto best = best_pkey(*port.now.pkeys);
+  if (best && is_full_member(*best)) return;
+  node.report(port,
+              {.code = Code::NoPartition,
+               .severity = Severity::Warning,
+               .scope = Scope::Node,
+               .summary = port.name() + " is a full member of no partition, so it reaches only full members.",
+               .evidence = {"P_Keys: " + format_pkeys(*port.now.pkeys)},
+               .advice = "Add the port's GUID to its partition in the subnet manager. On Azure, put the VM "
+                         "in a scale set or availability set with its peers."});
+}
+
+}  // namespace rdmawatch

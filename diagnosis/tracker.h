@@ -1,0 +1,71 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "diagnosis/diagnoser.h"
+
+namespace rdmawatch {
+
+// A finding that a rule sees at this moment.
+struct Sighting {
+  Finding finding;
+  Duration least_hold{};  // where the rule wants longer than the policy's hold time
+};
+
+using Renames = std::map<std::string, std::string>;  // of devices, from the old name to the new
+
+// Turns sightings into findings that do not flap: it applies hold times, clear times and `explained_by`.
+class Tracker {
+ public:
+  enum class Holds : std::uint8_t { Apply, Skip };
+  explicit Tracker(Holds holds) : holds_(holds) {}
+
+  // A finding of a renamed device ends under the old name and goes on under the new one.
+  void rename(const Renames& renames, Diagnosis& diagnosis);
+  // Ends a finding without its clear time when `obsolete` says so.
+  template <typename Predicate>
+  void drop_if(Predicate obsolete, Diagnosis& diagnosis) {
+    for (auto place = entries_.begin(); place != entries_.end();) {
+      if (obsolete(place->second.finding)) {
+        withdraw(place->second, diagnosis);
+        place = entries_.erase(place);
+      } else {
+        ++place;
+      }
+    }
+  }
+  // Fills in the findings, what started and cleared, and when to come again.
+  void update(std::vector<Sighting> sightings, const Policy& policy, Moment now, Diagnosis& diagnosis);
+  // Findings that the operator has switched off count here too.
+  [[nodiscard]] PortFault fault_of(const std::string& device, int port) const;
+
+ private:
+  using Key = std::tuple<Code, std::string, std::optional<int>, std::string>;
+  struct Entry {
+    Finding finding;
+    Duration least_hold{};
+    Instant held_from;
+    std::optional<Instant> gone_from;
+    bool sighted = false;          // in this update
+    bool raised = false;           // it has outlasted its hold time, and nothing explains it
+    std::optional<Finding> shown;  // as it was last announced
+  };
+  enum class Cause : std::uint8_t { None, Pending, Raised };
+
+  static Key key_of(const Finding& finding);
+  static void withdraw(Entry& entry, Diagnosis& diagnosis);
+  static void announce(Entry& entry, Diagnosis& diagnosis);
+  void take(std::vector<Sighting> sightings, Moment now);
+  void expire(const Policy& policy, Instant now, Diagnosis& diagnosis);
+  void raise(const Policy& policy, Instant now, Diagnosis& diagnosis);
+  [[nodiscard]] Cause cause_of(const Finding& effect, const Policy& policy) const;
+
+  Holds holds_;
+  std::map<Key, Entry> entries_;
+};
+
+}  // namespace rdmawatch
