@@ -1,0 +1,156 @@
+#include "scenario.h"
+
+namespace rdmawatch::sim {
+namespace {
+
+// Each seed gives the beats other phases. Even seeds are RoCE.
+class Blame : public testing::TestWithParam<int> {
+ protected:
+  static NetworkOptions nodes(int count, int rails = 1) {
+    return {.nodes = count,
+            .rails = rails,
+            .link_layer = GetParam() % 2 == 0 ? LinkLayer::Ethernet : LinkLayer::InfiniBand,
+            .seed = static_cast<std::uint64_t>(GetParam())};
+  }
+};
+INSTANTIATE_TEST_SUITE_P(Seeds, Blame, testing::Range(1, 5));
+
+TEST_P(Blame, AnIsolatedPortIsItsOwnNodesFault) {
+  Scenario fabric(nodes(3));
+  fabric.warm_up();
+  fabric.expect(black_hole({1}), isolated(1, {0, 2}));
+}
+
+TEST_P(Blame, OnlyTheFailedRailIsNamed) {
+  Scenario fabric(nodes(3, 2));
+  fabric.warm_up();
+  fabric.expect(black_hole({2}, 1), isolated(2, {0, 1}, "mlx5_1"));
+}
+
+TEST_P(Blame, ARailThatNeverWorkedOnOneNodeIsNamed) {
+  Scenario fabric(nodes(3, 2));
+  fabric.start_all();
+  fabric.expect(black_hole({2}, 1), isolated(2, {0, 1}, "mlx5_1"));
+}
+
+TEST_P(Blame, ANodeThatNeverReachedAnyoneIsNamed) {
+  Scenario fabric(nodes(4, 2));
+  fabric.start_all();
+  Lines expected = isolated(0, {1, 2, 3});
+  expected.merge(isolated(0, {1, 2, 3}, "mlx5_1"));
+  fabric.expect(black_hole({0}), expected);
+}
+
+TEST_P(Blame, AOneWayCutHasADirection) {
+  Scenario fabric(nodes(3));
+  fabric.warm_up();
+  fabric.expect(one_way_cut(0, 2), {"n0 mlx5_0 path_broken fabric critical peer=n2 outbound", "n2 mlx5_0 path_broken fabric critical peer=n0 inbound"});
+}
+
+TEST_P(Blame, TwoNodesAloneBlameThePath) {
+  Scenario fabric(nodes(2));
+  fabric.warm_up();
+  fabric.expect(black_hole({0}), {"n0 mlx5_0 path_broken fabric critical peer=n1 both", "n1 mlx5_0 path_broken fabric critical peer=n0 both"});
+}
+
+TEST_P(Blame, ADeadFabricIsNoNodesFault) {
+  Scenario fabric(nodes(4));
+  fabric.warm_up();
+  fabric.expect(dead_fabric(), on_each({0, 1, 2, 3}, "mlx5_0 no_peer_reachable fabric critical"));
+}
+
+TEST_P(Blame, AFabricThatNeverWorkedIsNoNodesFault) {
+  Scenario fabric(nodes(3));
+  fabric.start_all();
+  fabric.expect(dead_fabric(), on_each({0, 1, 2}, "mlx5_0 no_peer_reachable fabric critical"));
+}
+
+TEST_P(Blame, TwoPairsAreASplit) {
+  Scenario fabric(nodes(4));
+  fabric.warm_up();
+  fabric.expect(split_off({0, 3}), on_each({0, 1, 2, 3}, "mlx5_0 fabric_split fabric critical"));
+}
+
+TEST_P(Blame, LargePacketsThatVanishAreAnMtuBlackHole) {
+  Scenario fabric(nodes(3));
+  fabric.warm_up();
+  fabric.expect(only_full_size(two_way_cut(0, 1)), both_ends(0, 1, "mlx5_0 mtu_blackhole fabric critical"));
+}
+
+TEST_P(Blame, UnequalMtusAreNamedAtBothEnds) {
+  Scenario fabric(nodes(2));
+  fabric.network().port({1, 0}).mtu = 1024;
+  fabric.start_all();
+  fabric.expect_to_hold(both_ends(0, 1, "mlx5_0 mtu_mismatch fabric warning"));
+  fabric.network().port({1, 0}).mtu = 4096;
+  fabric.expect_to_clear();
+}
+
+TEST_P(Blame, LossIsNotABrokenPath) {
+  Scenario fabric(nodes(3));
+  fabric.warm_up();
+  const int fault = fabric.network().add_filter(losing(0.1, two_way_cut(0, 1)));
+  fabric.run_for(90s);
+  EXPECT_EQ(fabric.raised(), both_ends(0, 1, "mlx5_0 path_lossy fabric warning"));
+  fabric.network().remove_filter(fault);
+  fabric.expect_to_clear(70s);
+}
+
+TEST_P(Blame, DelayIsNotABrokenPath) {
+  Scenario fabric(nodes(3));
+  fabric.warm_up();
+  fabric.expect(delaying(100ms, two_way_cut(0, 1)), both_ends(0, 1, "mlx5_0 path_slow fabric warning"));
+}
+
+TEST_P(Blame, AShortOutageOfOnePortBlamesNoOtherNodeOrPath) {
+  Scenario fabric(nodes(4));
+  fabric.warm_up();
+  for (Duration outage = 500ms; outage < 5s; outage += 700ms) {
+    const int fault = fabric.network().add_filter(black_hole({1}));
+    fabric.run_for(outage);
+    fabric.network().remove_filter(fault);
+    fabric.run_for(25s);
+    EXPECT_THAT(fabric.raised(), testing::IsSubsetOf(isolated(1, {0, 2, 3}))) << format_duration(outage);
+  }
+}
+
+TEST_P(Blame, AShortOutageOfTheFabricBlamesNoNode) {
+  Scenario fabric(nodes(4));
+  fabric.warm_up();
+  for (Duration outage = 500ms; outage < 5s; outage += 700ms) {
+    const int fault = fabric.network().add_filter(dead_fabric());
+    fabric.run_for(outage);
+    fabric.network().remove_filter(fault);
+    fabric.run_for(25s);
+    EXPECT_THAT(fabric.raised(), testing::IsSubsetOf(on_each({0, 1, 2, 3}, "mlx5_0 no_peer_reachable fabric critical"))) << format_duration(outage);
+  }
+}
+
+TEST_P(Blame, APortThatGoesDownAloneIsItsNodesFault) {
+  Scenario fabric(nodes(3));
+  fabric.warm_up();
+  fabric.network().port({0, 0}).active = false;
+  fabric.expect_to_hold(on_each({1, 2}, "mlx5_0 peer_isolated peer warning peer=n0 culprit=n0", {"n0 mlx5_0 port_down node critical culprit=n0"}));
+  fabric.network().port({0, 0}).active = true;
+  fabric.expect_to_clear();
+}
+
+TEST_P(Blame, PortsThatGoDownTogetherAreTheFabricsFault) {
+  Scenario fabric(nodes(3));
+  fabric.warm_up();
+  for (const int node : {0, 1, 2}) fabric.network().port({node, 0}).active = false;
+  fabric.expect_to_hold(on_each({0, 1, 2}, "mlx5_0 port_down fabric critical"));
+}
+
+TEST_P(Blame, OurOwnTimeoutsStayUnderOneASecond) {
+  Scenario fabric(nodes(6));
+  fabric.warm_up();
+  fabric.network().add_filter(black_hole({0}));
+  fabric.run_for(20s);
+  const std::uint64_t before = fabric.network().port({0, 0}).ack_timeouts;
+  fabric.run_for(60s);
+  EXPECT_THAT(fabric.network().port({0, 0}).ack_timeouts - before, testing::AllOf(testing::Gt(0U), testing::Lt(60U)));
+}
+
+}  // namespace
+}  // namespace rdmawatch::sim

@@ -1,0 +1,112 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <random>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "mesh/transport.h"
+#include "model/node_snapshot.h"
+#include "simulator/scheduler.h"
+
+namespace rdmawatch::sim {
+
+struct NetworkOptions {
+  int nodes = 3;
+  int rails = 1;
+  LinkLayer link_layer = LinkLayer::InfiniBand;
+  bool separate_rails = false;    // no packet crosses from one rail to another, and no address shows it
+  bool shuffled_devices = false;  // each node numbers its devices in an order of its own
+  Duration ack_timeout = 500ms;   // the floor of ConnectX adapters
+  std::uint64_t seed = 1;
+};
+
+struct Place {
+  int node = 0;
+  int rail = 0;
+
+  bool operator==(const Place&) const = default;
+};
+
+struct Port {
+  std::string device;
+  bool active = true;
+  std::uint32_t lid = 0;
+  std::uint32_t sm_lid = 1;
+  Gid gid;
+  int gid_index = 0;
+  std::vector<PKey> pkeys{0xffff};
+  std::uint32_t mtu = 4096;
+  std::string firmware = "28.39.1002";
+  std::uint64_t packets_sent = 0;
+  std::uint64_t packets_received = 0;
+  std::uint64_t ack_timeouts = 0;
+};
+
+enum class PacketKind : std::uint8_t { Small, Full, Arp };
+
+struct Packet {
+  Place from;
+  Place to;
+  PacketKind kind = PacketKind::Small;
+  std::uint32_t flow_label = 0;
+};
+
+// What the switches do wrong to the packets that match.
+struct Filter {
+  std::function<bool(const Packet&)> matches;
+  double loss = 1;
+  Duration delay{};
+};
+
+struct QueuePair {
+  QueuePairRole role = QueuePairRole::Requester;
+  Place place;
+  PKey pkey = 0;
+  Endpoint local;
+  std::optional<Endpoint> remote;
+  Route route;
+  std::uint64_t slot = 0;
+};
+
+// The adapters and the switches between them.
+class Network {
+ public:
+  explicit Network(const NetworkOptions& options);
+
+  [[nodiscard]] const NetworkOptions& options() const { return options_; }
+  Scheduler& scheduler() { return scheduler_; }
+  std::mt19937_64& random() { return random_; }
+  Port& port(Place place) { return ports_[static_cast<std::size_t>(place.node * options_.rails + place.rail)]; }
+  [[nodiscard]] NodeSnapshot snapshot(int node);
+
+  int add_filter(Filter filter);
+  void remove_filter(int id) { filters_.erase(id); }
+
+  // The time that the packet takes; empty if it is lost.
+  std::optional<Duration> carry(const Packet& packet);
+  // The port that has this address now.
+  std::optional<Place> locate(const Endpoint& endpoint);
+
+  std::uint32_t add_queue_pair(const QueuePair& queue_pair);
+  QueuePair* queue_pair(std::uint32_t number);
+  void remove_queue_pair(std::uint32_t number) { queue_pairs_.erase(number); }
+
+ private:
+  NetworkOptions options_;
+  Scheduler scheduler_;
+  std::mt19937_64 random_;
+  std::vector<Port> ports_;
+  std::map<int, Filter> filters_;
+  int last_filter_ = 0;
+  std::unordered_map<std::uint32_t, QueuePair> queue_pairs_;
+  std::uint32_t last_queue_pair_ = 0;
+};
+
+std::string node_name(int node);  // "n0", "n1", ...
+
+}  // namespace rdmawatch::sim

@@ -1,0 +1,76 @@
+#include "simulator/simulated_control.h"
+
+#include <utility>
+
+namespace rdmawatch::sim {
+namespace {
+
+constexpr Duration kLatency = 200us;
+constexpr Duration kDialTimeout = 3s;
+
+}  // namespace
+
+SimulatedControl::SimulatedControl(Switchboard& board, std::string name, Sink sink)
+    : board_(board), name_(std::move(name)), sink_(std::move(sink)) {
+  board_.hosts[name_] = this;
+}
+
+SessionId SimulatedControl::dial(const Member& member) {
+  const SessionId id = ++board_.last_session;
+  const auto found = board_.hosts.find(member.name);
+  SimulatedControl* callee = found == board_.hosts.end() ? nullptr : found->second;
+  sessions_[id] = callee;
+  if (callee == nullptr) {
+    deliver(kLatency, id, SessionClosed{id, CloseCause::Unreachable, "no such host"});
+  } else {
+    board_.scheduler.after(4 * kLatency, [this, callee, id] { callee->answer(*this, id); });
+  }
+  return id;
+}
+
+void SimulatedControl::answer(SimulatedControl& caller, SessionId id) {
+  if (!caller.is_open(id)) return;
+  if (state_ == State::NoDaemon) {
+    caller.deliver(kLatency, id, SessionClosed{id, CloseCause::Unreachable, "connection refused"});
+  } else if (state_ != State::Listening) {
+    caller.deliver(kDialTimeout, id, SessionClosed{id, CloseCause::Unreachable, "timed out"});
+  } else {
+    sessions_[id] = &caller;
+    deliver({}, id, SessionOpened{id, caller.name_, true});
+    caller.deliver(kLatency, id, SessionOpened{id, name_, false});
+  }
+}
+
+void SimulatedControl::send(SessionId id, Message message) {
+  const auto found = sessions_.find(id);
+  if (found == sessions_.end() || found->second == nullptr) return;
+  SimulatedControl& other = *found->second;
+  if (other.is_open(id)) {
+    other.deliver(kLatency, id, MessageReceived{id, std::move(message)});
+  } else if (other.state_ != State::PoweredOff) {
+    deliver(2 * kLatency, id, SessionClosed{id, CloseCause::Unreachable, "connection reset"});
+  }
+}
+
+void SimulatedControl::close(SessionId id) {
+  const auto held = sessions_.extract(id);
+  if (held && held.mapped() != nullptr) {
+    held.mapped()->deliver(kLatency, id, SessionClosed{id, CloseCause::Unreachable, "connection closed"});
+  }
+}
+
+void SimulatedControl::set_state(State state) {
+  state_ = state;
+  if (state == State::PoweredOff) sessions_.clear();
+  while (state == State::NoDaemon && !sessions_.empty()) close(sessions_.begin()->first);
+}
+
+void SimulatedControl::deliver(Duration delay, SessionId id, ControlEvent event) {
+  board_.scheduler.after(delay, [this, id, event = std::move(event)] {
+    if (!is_open(id)) return;
+    if (std::holds_alternative<SessionClosed>(event)) sessions_.erase(id);
+    sink_(event);
+  });
+}
+
+}  // namespace rdmawatch::sim

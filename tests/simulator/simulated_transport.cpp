@@ -1,0 +1,116 @@
+#include "simulator/simulated_transport.h"
+
+#include <utility>
+
+namespace rdmawatch::sim {
+namespace {
+
+constexpr Duration kFirmwareCommand = 2ms;
+constexpr Duration kNeighbourTimeout = 1s;
+
+bool partitions_match(PKey one, PKey other) {
+  return partition_of(one) == partition_of(other) && (is_full_member(one) || is_full_member(other));
+}
+
+}  // namespace
+
+void SimulatedTransport::open(QueuePairId id, const PortChoice& port, QueuePairRole role) {
+  numbers_[id] = 0;
+  for (int rail = 0; rail < network_.options().rails; ++rail) {
+    const Port& found = network_.port({node_, rail});
+    if (found.device != port.device || port.port != 1 || !found.active) continue;
+    const std::uint32_t number = network_.add_queue_pair({.role = role,
+                                                          .place = {node_, rail},
+                                                          .pkey = port.pkey.value_or(best_pkey(found.pkeys).value_or(0)),
+                                                          .local = {.lid = found.lid, .gid = found.gid, .mtu = found.mtu}});
+    numbers_[id] = number;
+    return report(kFirmwareCommand, id, QueuePairOpened{id, network_.queue_pair(number)->local});
+  }
+  report(kFirmwareCommand, id, QueuePairFailed{.id = id, .error = {port.device + " has no such active port"}});
+}
+
+void SimulatedTransport::connect(QueuePairId id, const Endpoint& remote, const Route& route) {
+  QueuePair* queue_pair = find(id);
+  if (queue_pair == nullptr) return;
+  if (network_.options().link_layer == LinkLayer::Ethernet) {
+    const auto there = network_.locate(remote);
+    const Place here = queue_pair->place;
+    if (!there || !network_.carry({here, *there, PacketKind::Arp}) || !network_.carry({*there, here, PacketKind::Arp})) {
+      return report(kNeighbourTimeout, id, QueuePairFailed{id, true, {"no neighbour answer from " + remote.gid.text()}});
+    }
+  }
+  queue_pair->remote = remote;
+  queue_pair->route = route;
+  report(kFirmwareCommand, id, QueuePairConnected{id});
+}
+
+void SimulatedTransport::post(QueuePairId id, std::uint64_t sequence, BeatSize size) {
+  ++beats_posted_;
+  try_beat({id, sequence, size, network_.scheduler().now()}, kRetryCount);
+}
+
+void SimulatedTransport::try_beat(const Beat& beat, int retries_left) {
+  const QueuePair* sender = find(beat.id);
+  if (sender == nullptr) return;
+  Scheduler& scheduler = network_.scheduler();
+  const Duration waited = scheduler.now() - beat.posted;
+  if (const auto rtt = deliver(*sender, beat)) {
+    return report(*rtt, beat.id, BeatCompleted{beat.id, beat.sequence, BeatStatus::Acknowledged, waited + *rtt});
+  }
+  scheduler.after(network_.options().ack_timeout, [this, beat, retries_left, life = life_, place = sender->place] {
+    if (life != life_ || !is_open(beat.id)) return;
+    ++network_.port(place).ack_timeouts;
+    if (retries_left > 0) return try_beat(beat, retries_left - 1);
+    sink_(BeatCompleted{beat.id, beat.sequence, BeatStatus::RetriesExceeded, network_.scheduler().now() - beat.posted});
+  });
+}
+
+// The round trip, if the write arrives and its acknowledgement comes back.
+std::optional<Duration> SimulatedTransport::deliver(const QueuePair& sender, const Beat& beat) {
+  ++network_.port(sender.place).packets_sent;
+  const auto there = sender.remote ? network_.locate(*sender.remote) : std::nullopt;
+  if (!there) return std::nullopt;
+  const PacketKind kind = beat.size == BeatSize::Full ? PacketKind::Full : PacketKind::Small;
+  const auto out = network_.carry({sender.place, *there, kind, sender.route.flow_label});
+  if (!out) return std::nullopt;
+  ++network_.port(*there).packets_received;
+  QueuePair* receiver = network_.queue_pair(sender.remote->queue_pair);
+  if (receiver == nullptr || receiver->role != QueuePairRole::Responder || !receiver->remote) return std::nullopt;
+  // A key that the subnet manager took out of the table admits nothing any more.
+  const auto holds = [this](const QueuePair& end) { return pkey_in_partition(network_.port(end.place).pkeys, partition_of(end.pkey)).has_value(); };
+  if (!partitions_match(sender.pkey, receiver->pkey) || !holds(sender) || !holds(*receiver)) return std::nullopt;
+  receiver->slot = beat.sequence;
+  ++network_.port(*there).packets_sent;
+  if (network_.locate(*receiver->remote) != sender.place) return std::nullopt;
+  const auto back = network_.carry({*there, sender.place, PacketKind::Small, receiver->route.flow_label});
+  if (!back) return std::nullopt;
+  ++network_.port(sender.place).packets_received;
+  return *out + *back;
+}
+
+std::uint64_t SimulatedTransport::last_received(QueuePairId id) const {
+  const QueuePair* queue_pair = find(id);
+  return queue_pair == nullptr ? 0 : queue_pair->slot;
+}
+
+void SimulatedTransport::close(QueuePairId id) {
+  if (const auto held = numbers_.extract(id)) network_.remove_queue_pair(held.mapped());
+}
+
+void SimulatedTransport::close_all() {
+  for (const auto& [id, number] : std::exchange(numbers_, {})) network_.remove_queue_pair(number);
+  ++life_;
+}
+
+void SimulatedTransport::report(Duration delay, QueuePairId id, TransportEvent event) {
+  network_.scheduler().after(delay, [this, id, life = life_, event = std::move(event)] {
+    if (life == life_ && is_open(id)) sink_(event);
+  });
+}
+
+QueuePair* SimulatedTransport::find(QueuePairId id) const {
+  const auto found = numbers_.find(id);
+  return found == numbers_.end() ? nullptr : network_.queue_pair(found->second);
+}
+
+}  // namespace rdmawatch::sim

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <unordered_map>
+
+#include "mesh/transport.h"
+#include "simulator/network.h"
+
+namespace rdmawatch::sim {
+
+// One node's RC queue pairs on the simulated network. It must outlive the scheduler's last run.
+class SimulatedTransport final : public Transport {
+ public:
+  using Sink = std::function<void(const TransportEvent&)>;
+
+  SimulatedTransport(Network& network, int node, Sink sink) : network_(network), node_(node), sink_(std::move(sink)) {}
+
+  void open(QueuePairId id, const PortChoice& port, QueuePairRole role) override;
+  void connect(QueuePairId id, const Endpoint& remote, const Route& route) override;
+  void post(QueuePairId id, std::uint64_t sequence, BeatSize size) override;
+  [[nodiscard]] std::uint64_t last_received(QueuePairId id) const override;
+  void close(QueuePairId id) override;
+
+  // As when the process dies.
+  void close_all();
+  [[nodiscard]] bool is_open(QueuePairId id) const { return numbers_.contains(id); }
+  [[nodiscard]] std::uint64_t beats_posted() const { return beats_posted_; }
+
+ private:
+  struct Beat {
+    QueuePairId id;
+    std::uint64_t sequence;
+    BeatSize size;
+    Instant posted;
+  };
+
+  void try_beat(const Beat& beat, int retries_left);
+  std::optional<Duration> deliver(const QueuePair& sender, const Beat& beat);
+  void report(Duration delay, QueuePairId id, TransportEvent event);
+  [[nodiscard]] QueuePair* find(QueuePairId id) const;
+
+  Network& network_;
+  int node_;
+  Sink sink_;
+  std::unordered_map<QueuePairId, std::uint32_t> numbers_;  // zero: it could not be opened
+  std::uint64_t life_ = 0;                                  // ids start again in a new process
+  std::uint64_t beats_posted_ = 0;
+};
+
+}  // namespace rdmawatch::sim
