@@ -1,7 +1,8 @@
 cmake_minimum_required(VERSION 3.20)
 project(rdmawatch VERSION 0.1.0 LANGUAGES CXX)
 
-option(RDMAWATCH_TESTS "Build the tests, the simulator and the benchmarks" OFF)
+option(RDMAWATCH_TESTS "Build the tests" OFF)
+option(RDMAWATCH_BENCHMARKS "Offer the simulator and the benchmarks as targets" OFF)
 set(RDMAWATCH_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -32,6 +33,9 @@ add_executable(rdmawatch cli/main.cpp)
 target_link_libraries(rdmawatch PRIVATE rdmawatch_cli)
 include(cmake/Install.cmake)
 
+if(RDMAWATCH_TESTS OR RDMAWATCH_BENCHMARKS)
+  add_subdirectory(tests/benchmarks EXCLUDE_FROM_ALL)
+endif()
 if(RDMAWATCH_TESTS)
   enable_testing()
   add_subdirectory(tests)

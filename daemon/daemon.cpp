@@ -131,7 +131,7 @@ class Daemon {
     }
     if (mesh_) return mesh_->configure(setup);
     auto mesh =
-        std::make_unique<MeshRunner>(loop_, setup, options_.sysfs == "/sys",
+        std::make_unique<MeshRunner>(loop_, setup, options_,
                                      MeshRunner::Hooks{.news = [this] { diagnose_soon(); },
                                                        .port_changed = [this] { poller_->refresh(); }});
     Status configured = mesh->configure(setup);

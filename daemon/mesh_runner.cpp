@@ -41,10 +41,11 @@ class TransportWithoutVerbs final : public Transport {
   LoopTimer timer_;
 };
 
-std::unique_ptr<Transport> make_mesh_transport(EventLoop& loop, bool use_verbs,
+std::unique_ptr<Transport> make_mesh_transport(EventLoop& loop, const DaemonOptions& options,
                                                VerbsTransport::Deliver deliver,
                                                std::function<void()> port_changed) {
-  if (!use_verbs) return std::make_unique<TransportWithoutVerbs>(loop, std::move(deliver));
+  if (options.make_transport) return options.make_transport(loop, std::move(deliver));
+  if (options.sysfs != "/sys") return std::make_unique<TransportWithoutVerbs>(loop, std::move(deliver));
   return std::make_unique<VerbsTransport>(loop, std::move(deliver), std::move(port_changed));
 }
 
@@ -61,10 +62,10 @@ void MeshRunner::feed(const Event& event) {
   follow_node();
 }
 
-MeshRunner::MeshRunner(EventLoop& loop, const Setup& setup, bool use_verbs, Hooks hooks)
+MeshRunner::MeshRunner(EventLoop& loop, const Setup& setup, const DaemonOptions& options, Hooks hooks)
     : hooks_(std::move(hooks)),
       transport_(make_mesh_transport(
-          loop, use_verbs, [this](const TransportEvent& event) { feed(event); }, hooks_.port_changed)),
+          loop, options, [this](const TransportEvent& event) { feed(event); }, hooks_.port_changed)),
       control_(loop, setup.keys, [this](const ControlEvent& event) { feed(event); }),
       node_(*transport_, control_, setup.settings.mesh.heartbeat, fresh_mesh_seed()),
       deadline_(loop,

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "daemon/daemon.h"
 #include "daemon/loop_timer.h"
 #include "daemon/member_watch.h"
 #include "daemon/setup.h"
@@ -23,7 +24,7 @@ class MeshRunner {
     std::function<void()> port_changed;  // read the ports again
   };
 
-  MeshRunner(EventLoop& loop, const Setup& setup, bool use_verbs, Hooks hooks);
+  MeshRunner(EventLoop& loop, const Setup& setup, const DaemonOptions& options, Hooks hooks);
   ~MeshRunner();  // says goodbye to every peer
   MeshRunner(const MeshRunner&) = delete;
   MeshRunner& operator=(const MeshRunner&) = delete;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <variant>
@@ -83,6 +84,8 @@ struct BeatCompleted {
   Duration rtt{};
 };
 using TransportEvent = std::variant<QueuePairOpened, QueuePairConnected, QueuePairFailed, BeatCompleted>;
+
+using TransportSink = std::function<void(const TransportEvent&)>;
 
 // No call blocks. Each outcome comes later as an event, never from inside a call, and none follows close().
 class Transport {

@@ -21,7 +21,8 @@ constexpr Duration kWarmUp = 8s;
 
 void print_lines(const char* title, const std::vector<std::string>& lines) {
   fmt::print("{}: {}\n", title, lines.size());
-  for (const std::string& line : std::span(lines).first(std::min<std::size_t>(lines.size(), 20))) fmt::print("  {}\n", line);
+  for (const std::string& line : std::span(lines).first(std::min<std::size_t>(lines.size(), 20)))
+    fmt::print("  {}\n", line);
 }
 
 bool bench_faults(LinkLayer link_layer, std::uint64_t seed) {
@@ -32,13 +33,17 @@ bool bench_faults(LinkLayer link_layer, std::uint64_t seed) {
   fabric.run_for(kWarmUp);
   fabric.take_sightings();
   CampaignScore score = run_campaign(fabric, kRounds, kAtOnce);
-  fmt::print("\n{}: {} nodes, {} rails, {} faults, {} at once\n", name_of(link_layer), kFleet, kRails, kRounds * kAtOnce, kAtOnce);
+  fmt::print("\n{}: {} nodes, {} rails, {} faults, {} at once\n", name_of(link_layer), kFleet, kRails,
+             kRounds * kAtOnce, kAtOnce);
   fmt::print("{:<18}{:>8}{:>8}{:>10}{:>10}\n", "fault", "made", "right", "median", "worst");
   for (auto& [kind, result] : score.kinds) {
     auto& times = result.named_after;
     std::sort(times.begin(), times.end());
-    const auto time = [&times](std::size_t index) { return times.empty() ? "-" : format_duration(times[index]); };
-    fmt::print("{:<18}{:>8}{:>8}{:>10}{:>10}\n", kind, result.faults, times.size(), time(times.size() / 2), time(times.size() - 1));
+    const auto time = [&times](std::size_t index) {
+      return times.empty() ? "-" : format_duration(times[index]);
+    };
+    fmt::print("{:<18}{:>8}{:>8}{:>10}{:>10}\n", kind, result.faults, times.size(), time(times.size() / 2),
+               time(times.size() - 1));
   }
   print_lines("missed", score.missed);
   print_lines("healthy nodes blamed", score.wrongly_blamed);
@@ -74,21 +79,27 @@ bool bench_calm(std::uint64_t seed) {
   const std::set<int> on_leaf(leaf.begin(), leaf.end());
   std::vector<int> tenth;
   std::sample(all.begin(), all.end(), std::back_inserter(tenth), kFleet / 10, std::mt19937_64(seed));
-  bool ok = bench_blameless("Rolling reboot, 100 at a time", all, seed, [](Fabric& fabric) { roll_reboots(fabric, 100); });
+  bool ok = bench_blameless("Rolling reboot, 100 at a time", all, seed,
+                            [](Fabric& fabric) { roll_reboots(fabric, 100); });
   ok &= bench_blameless("A leaf switch of 32 ports loses power", all, seed, [&](Fabric& fabric) {
     for (const int node : leaf) fabric.network().port({node, 3}).active = false;
   });
-  ok &= bench_blameless("A leaf switch forwards nothing", all, seed, [&](Fabric& fabric) { fabric.network().add_filter(black_hole(on_leaf, 3)); });
-  ok &= bench_blameless("A leaf switch loses its uplinks", all, seed, [&](Fabric& fabric) { fabric.network().add_filter(split_off(on_leaf, 3)); });
-  ok &= bench_blameless("Nine in ten members are powered off", tenth, seed, [](Fabric& fabric) { fabric.run_for(2min); });
+  ok &= bench_blameless("A leaf switch forwards nothing", all, seed,
+                        [&](Fabric& fabric) { fabric.network().add_filter(black_hole(on_leaf, 3)); });
+  ok &= bench_blameless("A leaf switch loses its uplinks", all, seed,
+                        [&](Fabric& fabric) { fabric.network().add_filter(split_off(on_leaf, 3)); });
+  ok &= bench_blameless("Nine in ten members are powered off", tenth, seed,
+                        [](Fabric& fabric) { fabric.run_for(2min); });
   return ok;
 }
 
 bool bench_scale(std::uint64_t seed) {
   constexpr int kSeconds = 14;  // takes in a visit of the sweep
   constexpr int kWatched = 100;
-  fmt::print("\nThe most that any of {} nodes held, and their mean rate of beats, on {} rails\n", kWatched, kRails);
-  fmt::print("{:>8}{:>14}{:>14}{:>10}{:>16}\n", "members", "queue pairs", "connections", "beats/s", "paths exported");
+  fmt::print("\nThe most that any of {} nodes held, and their mean rate of beats, on {} rails\n", kWatched,
+             kRails);
+  fmt::print("{:>8}{:>14}{:>14}{:>10}{:>16}\n", "members", "queue pairs", "connections", "beats/s",
+             "paths exported");
   bool ok = true;
   for (const int members : {100, 1000, 10000}) {
     Fabric fabric({.nodes = members, .rails = kRails, .seed = seed});
@@ -111,7 +122,8 @@ bool bench_scale(std::uint64_t seed) {
         paths = std::max(paths, view.paths.size());
       }
     }
-    fmt::print("{:>8}{:>14}{:>14}{:>10.1f}{:>16}\n", members, most.queue_pairs, most.connections, (beats() - before) / kWatched / kSeconds, paths);
+    fmt::print("{:>8}{:>14}{:>14}{:>10.1f}{:>16}\n", members, most.queue_pairs, most.connections,
+               (beats() - before) / kWatched / kSeconds, paths);
     ok &= most.queue_pairs < 200;
   }
   return ok;
@@ -131,7 +143,8 @@ int main(int count, char** arguments) {
   bool ok = true;
   for (const std::string_view part : parts) {
     if (part == "faults") {
-      for (const LinkLayer layer : {LinkLayer::InfiniBand, LinkLayer::Ethernet}) ok &= sim::bench_faults(layer, seed);
+      for (const LinkLayer layer : {LinkLayer::InfiniBand, LinkLayer::Ethernet})
+        ok &= sim::bench_faults(layer, seed);
     } else if (part == "calm") {
       ok &= sim::bench_calm(seed);
     } else if (part == "scale") {

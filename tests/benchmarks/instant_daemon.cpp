@@ -21,15 +21,19 @@ class InstantTransport final : public Transport {
     open_.insert(id);
     report(QueuePairOpened{id, {.queue_pair = 1, .lid = 1, .mtu = 4096}});
   }
-  void connect(QueuePairId id, const Endpoint& /*remote*/, const Route& /*route*/) override { report(QueuePairConnected{id}); }
-  void post(QueuePairId id, std::uint64_t sequence, BeatSize /*size*/) override { report(BeatCompleted{id, sequence, BeatStatus::Acknowledged, 3us}); }
+  void connect(QueuePairId id, const Endpoint& /*remote*/, const Route& /*route*/) override {
+    report(QueuePairConnected{id});
+  }
+  void post(QueuePairId id, std::uint64_t sequence, BeatSize /*size*/) override {
+    report(BeatCompleted{id, sequence, BeatStatus::Acknowledged, 3us});
+  }
   [[nodiscard]] std::uint64_t last_received(QueuePairId /*id*/) const override { return 0; }
   void close(QueuePairId id) override { open_.erase(id); }
 
  private:
   void report(TransportEvent event) {
     if (waiting_.empty()) {
-      boost::asio::post(loop_, [this, alive = std::weak_ptr(alive_)] {
+      run_on(loop_, [this, alive = std::weak_ptr(alive_)] {
         if (!alive.expired()) deliver_all();
       });
     }

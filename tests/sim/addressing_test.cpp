@@ -11,7 +11,8 @@ TEST(Partitions, APortThatAloneDiffersIsItsNodesFault) {
   fabric.network().port({0, 0}).pkeys = {0x800b, 0x7fff};
   for (const int node : {1, 2}) fabric.network().port({node, 0}).pkeys = {0x7fff, 0x8003};
   fabric.start_all();
-  fabric.expect_to_hold(on_each({1, 2}, "mlx5_0 peer_isolated peer warning peer=n0 culprit=n0", {"n0 mlx5_0 partition_mismatch node critical culprit=n0"}));
+  fabric.expect_to_hold(on_each({1, 2}, "mlx5_0 peer_isolated peer warning peer=n0 culprit=n0",
+                                {"n0 mlx5_0 partition_mismatch node critical culprit=n0"}));
   const std::vector<std::string>& evidence = fabric.node(0).findings().at(0).evidence;
   EXPECT_THAT(evidence, Contains(HasSubstr("P_Keys 0x800b, 0x7fff")));
   EXPECT_THAT(evidence, Contains(HasSubstr("P_Keys 0x7fff, 0x8003")));
@@ -56,7 +57,8 @@ TEST(Roce, LostArpIsNamed) {
 TEST(Roce, TheSweepFindsOneBadRouteAmongFour) {
   Scenario fabric({.nodes = 3, .link_layer = LinkLayer::Ethernet}, {.sweep_interval = 2s});
   fabric.warm_up();
-  fabric.expect(one_route_in(4, two_way_cut(0, 1)), both_ends(0, 1, "mlx5_0 path_partial fabric warning"), 90s);
+  fabric.expect(one_route_in(4, two_way_cut(0, 1)), both_ends(0, 1, "mlx5_0 path_partial fabric warning"),
+                90s);
 }
 
 TEST(Roce, HalfOfANodesRoutesAreNotAnIsolatedPort) {
@@ -65,7 +67,8 @@ TEST(Roce, HalfOfANodesRoutesAreNotAnIsolatedPort) {
     fabric.warm_up();
     fabric.network().add_filter(one_route_in(2, black_hole({0})));
     fabric.run_for(60s);
-    EXPECT_THAT(fabric.raised(), testing::AllOf(testing::Not(testing::IsEmpty()), testing::Each(HasSubstr("path_partial"))));
+    EXPECT_THAT(fabric.raised(),
+                testing::AllOf(testing::Not(testing::IsEmpty()), testing::Each(HasSubstr("path_partial"))));
   }
 }
 
@@ -76,7 +79,8 @@ TEST(Rails, ArePairedByWhatTheyReachWhateverTheirNames) {
   for (int node = 0; node < 4; ++node) EXPECT_EQ(fabric.paths_up(node), 9);
   fabric.network().add_filter(black_hole({0}, 1));
   fabric.run_for(10s);
-  EXPECT_THAT(fabric.node(0).findings(), testing::ElementsAre(testing::Field(&Finding::device, fabric.network().port({0, 1}).device)));
+  EXPECT_THAT(fabric.node(0).findings(),
+              testing::ElementsAre(testing::Field(&Finding::device, fabric.network().port({0, 1}).device)));
 }
 
 TEST(Rails, OneThatIsConnectedNowhereIsAuxiliary) {
@@ -99,8 +103,10 @@ TEST(Rails, CrossRailProbingFindsACutBetweenRails) {
   Scenario fabric({.nodes = 3, .rails = 2}, {.cross_rail = true});
   fabric.warm_up();
   EXPECT_EQ(fabric.paths_up(0), 8);
-  fabric.network().add_filter({[](const Packet& packet) { return packet.from == Place{0, 0} && packet.to == Place{1, 1}; }});
-  fabric.expect_to_hold({"n0 mlx5_0 path_broken fabric critical peer=n1 outbound", "n1 mlx5_1 path_broken fabric critical peer=n0 inbound"});
+  fabric.network().add_filter(
+      {[](const Packet& packet) { return packet.from == Place{0, 0} && packet.to == Place{1, 1}; }});
+  fabric.expect_to_hold({"n0 mlx5_0 path_broken fabric critical peer=n1 outbound",
+                         "n1 mlx5_1 path_broken fabric critical peer=n0 inbound"});
 }
 
 TEST(Rails, CrossRailProbingOfSeparateRailsRaisesNoAlarm) {
@@ -115,7 +121,8 @@ TEST(Inventory, OnlyTheOddNodeIsTold) {
   fabric.start_all();
   fabric.run_for(40s);
   ASSERT_EQ(fabric.holding(), Lines{"n2 inventory_differs node info culprit=n2"});
-  EXPECT_THAT(fabric.node(2).findings()[0].evidence, Contains("firmware: 28.36.1010 here; 28.39.1002 on 3 of 3 peers"));
+  EXPECT_THAT(fabric.node(2).findings()[0].evidence,
+              Contains("firmware: 28.36.1010 here; 28.39.1002 on 3 of 3 peers"));
 }
 
 TEST(Inventory, AnEvenSplitHasNoOddNode) {

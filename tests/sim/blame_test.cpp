@@ -44,13 +44,15 @@ TEST_P(Blame, ANodeThatNeverReachedAnyoneIsNamed) {
 TEST_P(Blame, AOneWayCutHasADirection) {
   Scenario fabric(nodes(3));
   fabric.warm_up();
-  fabric.expect(one_way_cut(0, 2), {"n0 mlx5_0 path_broken fabric critical peer=n2 outbound", "n2 mlx5_0 path_broken fabric critical peer=n0 inbound"});
+  fabric.expect(one_way_cut(0, 2), {"n0 mlx5_0 path_broken fabric critical peer=n2 outbound",
+                                    "n2 mlx5_0 path_broken fabric critical peer=n0 inbound"});
 }
 
 TEST_P(Blame, TwoNodesAloneBlameThePath) {
   Scenario fabric(nodes(2));
   fabric.warm_up();
-  fabric.expect(black_hole({0}), {"n0 mlx5_0 path_broken fabric critical peer=n1 both", "n1 mlx5_0 path_broken fabric critical peer=n0 both"});
+  fabric.expect(black_hole({0}), {"n0 mlx5_0 path_broken fabric critical peer=n1 both",
+                                  "n1 mlx5_0 path_broken fabric critical peer=n0 both"});
 }
 
 TEST_P(Blame, ADeadFabricIsNoNodesFault) {
@@ -122,7 +124,9 @@ TEST_P(Blame, AShortOutageOfTheFabricBlamesNoNode) {
     fabric.run_for(outage);
     fabric.network().remove_filter(fault);
     fabric.run_for(25s);
-    EXPECT_THAT(fabric.raised(), testing::IsSubsetOf(on_each({0, 1, 2, 3}, "mlx5_0 no_peer_reachable fabric critical"))) << format_duration(outage);
+    EXPECT_THAT(fabric.raised(),
+                testing::IsSubsetOf(on_each({0, 1, 2, 3}, "mlx5_0 no_peer_reachable fabric critical")))
+        << format_duration(outage);
   }
 }
 
@@ -130,7 +134,8 @@ TEST_P(Blame, APortThatGoesDownAloneIsItsNodesFault) {
   Scenario fabric(nodes(3));
   fabric.warm_up();
   fabric.network().port({0, 0}).active = false;
-  fabric.expect_to_hold(on_each({1, 2}, "mlx5_0 peer_isolated peer warning peer=n0 culprit=n0", {"n0 mlx5_0 port_down node critical culprit=n0"}));
+  fabric.expect_to_hold(on_each({1, 2}, "mlx5_0 peer_isolated peer warning peer=n0 culprit=n0",
+                                {"n0 mlx5_0 port_down node critical culprit=n0"}));
   fabric.network().port({0, 0}).active = true;
   fabric.expect_to_clear();
 }
@@ -149,7 +154,8 @@ TEST_P(Blame, OurOwnTimeoutsStayUnderOneASecond) {
   fabric.run_for(20s);
   const std::uint64_t before = fabric.network().port({0, 0}).ack_timeouts;
   fabric.run_for(60s);
-  EXPECT_THAT(fabric.network().port({0, 0}).ack_timeouts - before, testing::AllOf(testing::Gt(0U), testing::Lt(60U)));
+  EXPECT_THAT(fabric.network().port({0, 0}).ack_timeouts - before,
+              testing::AllOf(testing::Gt(0U), testing::Lt(60U)));
 }
 
 }  // namespace

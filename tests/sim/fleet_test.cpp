@@ -82,7 +82,10 @@ TEST(Members, TheSweepCoversTheWholeList) {
 TEST(Members, TheSweepFindsACutBetweenNodesThatAreNoNeighbours) {
   Scenario fabric({.nodes = 10}, {.sweep_interval = 1s, .neighbours = 2});
   fabric.warm_up();
-  fabric.expect(one_way_cut(0, 5), {"n0 mlx5_0 path_broken fabric critical peer=n5 outbound", "n5 mlx5_0 path_broken fabric critical peer=n0 inbound"}, 25s);
+  fabric.expect(one_way_cut(0, 5),
+                {"n0 mlx5_0 path_broken fabric critical peer=n5 outbound",
+                 "n5 mlx5_0 path_broken fabric critical peer=n0 inbound"},
+                25s);
 }
 
 TEST(Fleet, AMostlyPoweredOffListStillFindsTheCulprit) {
@@ -111,7 +114,8 @@ TEST(Fleet, ALeafThatForwardsNothingIsNoNodesFault) {
   const int fault = fabric.network().add_filter(black_hole({4, 5, 6, 7}));
   fabric.run_for(15s);
   const Lines raised = fabric.raised();
-  EXPECT_THAT(raised, testing::IsSupersetOf(on_each({4, 5, 6, 7}, "mlx5_0 no_peer_reachable fabric critical")));
+  EXPECT_THAT(raised,
+              testing::IsSupersetOf(on_each({4, 5, 6, 7}, "mlx5_0 no_peer_reachable fabric critical")));
   EXPECT_THAT(raised, Each(Not(HasSubstr("culprit"))));
   fabric.network().remove_filter(fault);
   fabric.expect_to_clear();

@@ -79,7 +79,8 @@ inline Lines isolated(int victim, const std::vector<int>& peers, const std::stri
 }
 
 inline Lines both_ends(int one, int other, const std::string& text) {
-  return on_each({one}, text + " peer=" + node_name(other), on_each({other}, text + " peer=" + node_name(one)));
+  return on_each({one}, text + " peer=" + node_name(other),
+                 on_each({other}, text + " peer=" + node_name(one)));
 }
 
 }  // namespace rdmawatch::sim

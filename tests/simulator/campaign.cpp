@@ -20,11 +20,14 @@ std::vector<ActiveFault> inject_round(Fabric& fabric, int at_once) {
   auto& random = fabric.network().random();
   const int size = fabric.size();
   const auto offsets = neighbour_offsets(static_cast<std::size_t>(size), HeartbeatSettings{}.neighbours);
-  const auto beside = [&](int node) { return (node + size + static_cast<int>(offsets[random() % offsets.size()])) % size; };
+  const auto beside = [&](int node) {
+    return (node + size + static_cast<int>(offsets[random() % offsets.size()])) % size;
+  };
   std::vector<ActiveFault> faults;
   std::set<int> struck;
   while (std::ssize(faults) < at_once) {
-    const int node = faults.size() == 1 ? beside(faults.front().nodes.front()) : static_cast<int>(random() % static_cast<unsigned>(size));
+    const int node = faults.size() == 1 ? beside(faults.front().nodes.front())
+                                        : static_cast<int>(random() % static_cast<unsigned>(size));
     const int neighbour = beside(node);
     if (struck.contains(node) || struck.contains(neighbour)) continue;
     struck.insert({node, neighbour});
@@ -40,7 +43,8 @@ void score_fault(const ActiveFault& fault, Instant began, const std::vector<Sigh
   Instant named = began;
   for (const std::string& required : fault.required) {
     const auto matches = [&required](const Sighting& sighting) { return describe(sighting) == required; };
-    if (std::none_of(holding.begin(), holding.end(), matches)) return score.missed.push_back(fault.kind + ": " + required);
+    if (std::none_of(holding.begin(), holding.end(), matches))
+      return score.missed.push_back(fault.kind + ": " + required);
     const auto first = std::find_if(sightings.begin(), sightings.end(), matches);
     // A change of direction alone starts nothing, so then only the end of the fault is certain.
     named = std::max(named, first == sightings.end() ? began + kFaultLasts : first->at);
@@ -50,11 +54,13 @@ void score_fault(const ActiveFault& fault, Instant began, const std::vector<Sigh
 
 bool called_for(const Sighting& sighting, const std::vector<ActiveFault>& faults) {
   const Finding& finding = sighting.finding;
-  return finding.severity == Severity::Info || std::any_of(faults.begin(), faults.end(), [&](const ActiveFault& fault) {
-    return has(fault.tolerated, finding.code) && std::any_of(fault.nodes.begin(), fault.nodes.end(), [&](int node) {
-      return node == sighting.node || node_name(node) == finding.peer;
-    });
-  });
+  return finding.severity == Severity::Info ||
+         std::any_of(faults.begin(), faults.end(), [&](const ActiveFault& fault) {
+           return has(fault.tolerated, finding.code) &&
+                  std::any_of(fault.nodes.begin(), fault.nodes.end(), [&](int node) {
+                    return node == sighting.node || node_name(node) == finding.peer;
+                  });
+         });
 }
 
 void play_round(Fabric& fabric, int at_once, CampaignScore& score) {
@@ -77,7 +83,8 @@ void play_round(Fabric& fabric, int at_once, CampaignScore& score) {
   for (const Sighting& left : fabric.findings()) {
     // These two are about the recent past, and meant to stay for a while.
     const Code code = left.finding.code;
-    if (code != Code::SubnetManagerChanged && code != Code::LinkFlapping) score.not_cleared.push_back(describe(left));
+    if (code != Code::SubnetManagerChanged && code != Code::LinkFlapping)
+      score.not_cleared.push_back(describe(left));
   }
 }
 
@@ -93,8 +100,11 @@ std::vector<std::string> wrong_blame(const std::vector<Sighting>& sightings, con
   std::vector<std::string> wrong;
   for (const Sighting& sighting : sightings) {
     const Finding& finding = sighting.finding;
-    const bool culprit_right = finding.culprit.empty() || std::any_of(guilty.begin(), guilty.end(), [&](int node) { return node_name(node) == finding.culprit; });
-    if (!culprit_right || (finding.scope == Scope::Node && !guilty.contains(sighting.node))) wrong.push_back(describe(sighting));
+    const bool culprit_right =
+        finding.culprit.empty() || std::any_of(guilty.begin(), guilty.end(),
+                                               [&](int node) { return node_name(node) == finding.culprit; });
+    if (!culprit_right || (finding.scope == Scope::Node && !guilty.contains(sighting.node)))
+      wrong.push_back(describe(sighting));
   }
   return wrong;
 }

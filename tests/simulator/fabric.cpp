@@ -20,7 +20,8 @@ Fabric::Fabric(const NetworkOptions& options, const HeartbeatSettings& heartbeat
 
 void Fabric::start_nodes(const std::vector<int>& nodes) {
   for (const int index : nodes) {
-    network_.scheduler().after(1us * (network_.random()() % 1'000'000), [this, index] { node(index).start(); });
+    network_.scheduler().after(1us * (network_.random()() % 1'000'000),
+                               [this, index] { node(index).start(); });
   }
 }
 
@@ -48,8 +49,9 @@ std::vector<int> node_range(int first, int count) {
 
 std::string describe(const Sighting& sighting) {
   const Finding& finding = sighting.finding;
-  std::string text = fmt::format("{}{}{} {} {} {}", node_name(sighting.node), finding.device.empty() ? "" : " ", finding.device,
-                                 name_of(finding.code), name_of(finding.scope), name_of(finding.severity));
+  std::string text =
+      fmt::format("{}{}{} {} {} {}", node_name(sighting.node), finding.device.empty() ? "" : " ",
+                  finding.device, name_of(finding.code), name_of(finding.scope), name_of(finding.severity));
   if (!finding.peer.empty()) text += " peer=" + finding.peer;
   if (!finding.culprit.empty()) text += " culprit=" + finding.culprit;
   if (finding.direction) text += fmt::format(" {}", name_of(*finding.direction));

@@ -20,13 +20,13 @@ Gid gid_of(Place place, const NetworkOptions& options) {
 
 PortSnapshot snapshot_of(const Port& port, LinkLayer link_layer) {
   const bool infiniband = link_layer == LinkLayer::InfiniBand;
-  PortSnapshot snapshot{
-      .state = port.active ? PortState::Active : PortState::Down,
-      .physical_state = port.active ? PhysicalState::LinkUp : PhysicalState::Polling,
-      .link_layer = link_layer,
-      .rate = LinkRate{400'000'000'000, 4, "NDR"},
-      .gids = std::vector<GidEntry>{{port.gid_index, port.gid, infiniband ? GidType::IbOrRoceV1 : GidType::RoceV2}},
-      .active_mtu = port.mtu};
+  PortSnapshot snapshot{.state = port.active ? PortState::Active : PortState::Down,
+                        .physical_state = port.active ? PhysicalState::LinkUp : PhysicalState::Polling,
+                        .link_layer = link_layer,
+                        .rate = LinkRate{400'000'000'000, 4, "NDR"},
+                        .gids = std::vector<GidEntry>{{port.gid_index, port.gid,
+                                                       infiniband ? GidType::IbOrRoceV1 : GidType::RoceV2}},
+                        .active_mtu = port.mtu};
   if (infiniband) {
     snapshot.lid = port.lid;
     snapshot.sm_lid = port.sm_lid;
@@ -57,7 +57,8 @@ Network::Network(const NetworkOptions& options) : options_(options), random_(opt
 
 NodeSnapshot Network::snapshot(int node) {
   const Instant now = scheduler_.now();
-  NodeSnapshot snapshot{.taken = {now, WallTime(std::chrono::duration_cast<WallTime::duration>(now.time_since_epoch()))}};
+  NodeSnapshot snapshot{
+      .taken = {now, WallTime(std::chrono::duration_cast<WallTime::duration>(now.time_since_epoch()))}};
   snapshot.devices.reserve(static_cast<std::size_t>(options_.rails));
   for (int rail = 0; rail < options_.rails; ++rail) {
     const Port& each = port({node, rail});

@@ -81,7 +81,9 @@ class Network {
   [[nodiscard]] const NetworkOptions& options() const { return options_; }
   Scheduler& scheduler() { return scheduler_; }
   std::mt19937_64& random() { return random_; }
-  Port& port(Place place) { return ports_[static_cast<std::size_t>(place.node * options_.rails + place.rail)]; }
+  Port& port(Place place) {
+    return ports_[static_cast<std::size_t>(place.node * options_.rails + place.rail)];
+  }
   [[nodiscard]] NodeSnapshot snapshot(int node);
 
   int add_filter(Filter filter);

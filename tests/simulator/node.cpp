@@ -85,7 +85,9 @@ void Node::wake() {
     next_poll_ = now() + kPollInterval;
     booted_ = std::min(booted_, now());
     snapshot_ = site_.network.snapshot(index_);
-    snapshot_.host = {.machine_id = node_name(index_), .boot_id = std::to_string(booted_.time_since_epoch().count()), .uptime = now() - booted_};
+    snapshot_.host = {.machine_id = node_name(index_),
+                      .boot_id = std::to_string(booted_.time_since_epoch().count()),
+                      .uptime = now() - booted_};
     next_diagnosis_ = now();
   }
   if (now() >= next_diagnosis_) diagnose();

@@ -19,14 +19,16 @@ void SimulatedTransport::open(QueuePairId id, const PortChoice& port, QueuePairR
   for (int rail = 0; rail < network_.options().rails; ++rail) {
     const Port& found = network_.port({node_, rail});
     if (found.device != port.device || port.port != 1 || !found.active) continue;
-    const std::uint32_t number = network_.add_queue_pair({.role = role,
-                                                          .place = {node_, rail},
-                                                          .pkey = port.pkey.value_or(best_pkey(found.pkeys).value_or(0)),
-                                                          .local = {.lid = found.lid, .gid = found.gid, .mtu = found.mtu}});
+    const std::uint32_t number =
+        network_.add_queue_pair({.role = role,
+                                 .place = {node_, rail},
+                                 .pkey = port.pkey.value_or(best_pkey(found.pkeys).value_or(0)),
+                                 .local = {.lid = found.lid, .gid = found.gid, .mtu = found.mtu}});
     numbers_[id] = number;
     return report(kFirmwareCommand, id, QueuePairOpened{id, network_.queue_pair(number)->local});
   }
-  report(kFirmwareCommand, id, QueuePairFailed{.id = id, .error = {port.device + " has no such active port"}});
+  report(kFirmwareCommand, id,
+         QueuePairFailed{.id = id, .error = {port.device + " has no such active port"}});
 }
 
 void SimulatedTransport::connect(QueuePairId id, const Endpoint& remote, const Route& route) {
@@ -35,8 +37,10 @@ void SimulatedTransport::connect(QueuePairId id, const Endpoint& remote, const R
   if (network_.options().link_layer == LinkLayer::Ethernet) {
     const auto there = network_.locate(remote);
     const Place here = queue_pair->place;
-    if (!there || !network_.carry({here, *there, PacketKind::Arp}) || !network_.carry({*there, here, PacketKind::Arp})) {
-      return report(kNeighbourTimeout, id, QueuePairFailed{id, true, {"no neighbour answer from " + remote.gid.text()}});
+    if (!there || !network_.carry({here, *there, PacketKind::Arp}) ||
+        !network_.carry({*there, here, PacketKind::Arp})) {
+      return report(kNeighbourTimeout, id,
+                    QueuePairFailed{id, true, {"no neighbour answer from " + remote.gid.text()}});
     }
   }
   queue_pair->remote = remote;
@@ -55,14 +59,17 @@ void SimulatedTransport::try_beat(const Beat& beat, int retries_left) {
   Scheduler& scheduler = network_.scheduler();
   const Duration waited = scheduler.now() - beat.posted;
   if (const auto rtt = deliver(*sender, beat)) {
-    return report(*rtt, beat.id, BeatCompleted{beat.id, beat.sequence, BeatStatus::Acknowledged, waited + *rtt});
+    return report(*rtt, beat.id,
+                  BeatCompleted{beat.id, beat.sequence, BeatStatus::Acknowledged, waited + *rtt});
   }
-  scheduler.after(network_.options().ack_timeout, [this, beat, retries_left, life = life_, place = sender->place] {
-    if (life != life_ || !is_open(beat.id)) return;
-    ++network_.port(place).ack_timeouts;
-    if (retries_left > 0) return try_beat(beat, retries_left - 1);
-    sink_(BeatCompleted{beat.id, beat.sequence, BeatStatus::RetriesExceeded, network_.scheduler().now() - beat.posted});
-  });
+  scheduler.after(network_.options().ack_timeout,
+                  [this, beat, retries_left, life = life_, place = sender->place] {
+                    if (life != life_ || !is_open(beat.id)) return;
+                    ++network_.port(place).ack_timeouts;
+                    if (retries_left > 0) return try_beat(beat, retries_left - 1);
+                    sink_(BeatCompleted{beat.id, beat.sequence, BeatStatus::RetriesExceeded,
+                                        network_.scheduler().now() - beat.posted});
+                  });
 }
 
 // The round trip, if the write arrives and its acknowledgement comes back.
@@ -75,10 +82,14 @@ std::optional<Duration> SimulatedTransport::deliver(const QueuePair& sender, con
   if (!out) return std::nullopt;
   ++network_.port(*there).packets_received;
   QueuePair* receiver = network_.queue_pair(sender.remote->queue_pair);
-  if (receiver == nullptr || receiver->role != QueuePairRole::Responder || !receiver->remote) return std::nullopt;
+  if (receiver == nullptr || receiver->role != QueuePairRole::Responder || !receiver->remote)
+    return std::nullopt;
   // A key that the subnet manager took out of the table admits nothing any more.
-  const auto holds = [this](const QueuePair& end) { return pkey_in_partition(network_.port(end.place).pkeys, partition_of(end.pkey)).has_value(); };
-  if (!partitions_match(sender.pkey, receiver->pkey) || !holds(sender) || !holds(*receiver)) return std::nullopt;
+  const auto holds = [this](const QueuePair& end) {
+    return pkey_in_partition(network_.port(end.place).pkeys, partition_of(end.pkey)).has_value();
+  };
+  if (!partitions_match(sender.pkey, receiver->pkey) || !holds(sender) || !holds(*receiver))
+    return std::nullopt;
   receiver->slot = beat.sequence;
   ++network_.port(*there).packets_sent;
   if (network_.locate(*receiver->remote) != sender.place) return std::nullopt;

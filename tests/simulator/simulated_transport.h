@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <unordered_map>
 
 #include "mesh/transport.h"
@@ -12,9 +11,8 @@ namespace rdmawatch::sim {
 // One node's RC queue pairs on the simulated network. It must outlive the scheduler's last run.
 class SimulatedTransport final : public Transport {
  public:
-  using Sink = std::function<void(const TransportEvent&)>;
-
-  SimulatedTransport(Network& network, int node, Sink sink) : network_(network), node_(node), sink_(std::move(sink)) {}
+  SimulatedTransport(Network& network, int node, TransportSink sink)
+      : network_(network), node_(node), sink_(std::move(sink)) {}
 
   void open(QueuePairId id, const PortChoice& port, QueuePairRole role) override;
   void connect(QueuePairId id, const Endpoint& remote, const Route& route) override;
@@ -42,7 +40,7 @@ class SimulatedTransport final : public Transport {
 
   Network& network_;
   int node_;
-  Sink sink_;
+  TransportSink sink_;
   std::unordered_map<QueuePairId, std::uint32_t> numbers_;  // zero: it could not be opened
   std::uint64_t life_ = 0;                                  // ids start again in a new process
   std::uint64_t beats_posted_ = 0;
