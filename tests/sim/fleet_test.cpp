@@ -11,7 +11,7 @@ using testing::Not;
 Lines agent_lost() { return on_each({0, 2}, "peer_agent_down peer warning peer=n1 culprit=n1"); }
 
 TEST(Daemons, OneThatIsKilledIsNoRdmaFault) {
-  Scenario fabric({});
+  Scenario fabric({.nodes = 3});
   fabric.warm_up();
   fabric.node(1).kill();
   fabric.expect_to_hold(agent_lost());
@@ -20,7 +20,7 @@ TEST(Daemons, OneThatIsKilledIsNoRdmaFault) {
 }
 
 TEST(Daemons, AHostThatLosesPowerIsNoRdmaFault) {
-  Scenario fabric({});
+  Scenario fabric({.nodes = 3});
   fabric.warm_up();
   fabric.node(1).power_off();
   fabric.expect_to_hold(agent_lost());
@@ -30,7 +30,7 @@ TEST(Daemons, AHostThatLosesPowerIsNoRdmaFault) {
 }
 
 TEST(Daemons, OneThatSaysGoodbyeIsOnlyInfo) {
-  Scenario fabric({});
+  Scenario fabric({.nodes = 3});
   fabric.warm_up();
   fabric.node(1).stop();
   fabric.expect_to_clear();
@@ -39,7 +39,7 @@ TEST(Daemons, OneThatSaysGoodbyeIsOnlyInfo) {
 
 TEST(Daemons, OneThatWasPausedBlamesNoOne) {
   for (const Duration pause : {20s, 60s, 200s}) {
-    Scenario fabric({});
+    Scenario fabric({.nodes = 3});
     fabric.warm_up();
     fabric.node(1).pause();
     fabric.run_for(pause);
