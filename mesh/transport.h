@@ -92,6 +92,7 @@ class Transport {
  public:
   virtual ~Transport() = default;
 
+  // Fails on a port that is not active.
   virtual void open(QueuePairId id, const PortChoice& port, QueuePairRole role) = 0;
   virtual void connect(QueuePairId id, const Endpoint& remote, const Route& route) = 0;
   // Writes `sequence`, which is above zero, into the remote slot. One beat at a time on a queue pair.

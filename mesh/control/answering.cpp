@@ -60,6 +60,7 @@ void SessionHub::take_greeting(Session& session, const Greeting& greeting) {
                   DropReason::Version,
                   fmt::format("'{}' speaks protocol version {}", greeting.name, greeting.version));
   }
+  session.from_probe = greeting.port == 0;
   const Identification caller = identify(*members_, greeting, session.address, keys_ != nullptr);
   if (caller.name) return admit(session, *caller.name);
   check_suspects(session, greeting.name, caller.suspects);
@@ -94,7 +95,8 @@ void SessionHub::admit(Session& session, const std::string& name) {
   auto inbound = sessions_where(
       [](const Session& each) { return each.side == Side::Answering && each.stage == Stage::Open; });
   const std::size_t in_all = inbound.size();
-  std::erase_if(inbound, [&name](const Session* each) { return each->peer != name; });
+  // Probes count apart, so that they cannot push out the session of their node's daemon.
+  std::erase_if(inbound, [&](const Session* each) { return each->peer != name || each->from_probe != session.from_probe; });
   if (inbound.size() >= kMaxInboundPerPeer) {
     // The oldest is the likeliest to be left over from before a reboot.
     drop(*inbound.front(), DropReason::Flood, fmt::format("{} has too many sessions", name));

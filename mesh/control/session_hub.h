@@ -58,6 +58,7 @@ class SessionHub : public std::enable_shared_from_this<SessionHub> {
     std::unique_ptr<Dialler> dialler;
     std::shared_ptr<Channel> channel;
     std::size_t suspects_left = 0;
+    bool from_probe = false;
   };
 
   // session_hub.cpp

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <vector>
 
 namespace rdmawatch {
@@ -58,6 +59,9 @@ std::uint32_t bytes_of(ibv_mtu mtu) { return 128U << std::clamp<unsigned>(mtu, I
 
 Result<LocalAddress> choose_address(const PortChoice& choice, const ibv_port_attr& port,
                                     std::span<const GidEntry> gids, const ReadPKey& read_pkey) {
+  if (port.state != IBV_PORT_ACTIVE && port.state != IBV_PORT_ACTIVE_DEFER) {
+    return Error{"the port is not active", ENETDOWN};
+  }
   const bool roce = port.link_layer == IBV_LINK_LAYER_ETHERNET;
   LocalAddress local{.port = choice.port,
                      .link_layer = roce ? LinkLayer::Ethernet : LinkLayer::InfiniBand,
