@@ -96,7 +96,9 @@ void SessionHub::admit(Session& session, const std::string& name) {
       [](const Session& each) { return each.side == Side::Answering && each.stage == Stage::Open; });
   const std::size_t in_all = inbound.size();
   // Probes count apart, so that they cannot push out the session of their node's daemon.
-  std::erase_if(inbound, [&](const Session* each) { return each->peer != name || each->from_probe != session.from_probe; });
+  std::erase_if(inbound, [&](const Session* each) {
+    return each->peer != name || each->from_probe != session.from_probe;
+  });
   if (inbound.size() >= kMaxInboundPerPeer) {
     // The oldest is the likeliest to be left over from before a reboot.
     drop(*inbound.front(), DropReason::Flood, fmt::format("{} has too many sessions", name));
