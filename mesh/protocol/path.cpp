@@ -14,7 +14,7 @@ constexpr Duration kRetestSpacing = 1s;
 constexpr int kFewestTrials = 2;
 
 auto addressing_of(const PortFacts& port) {
-  return std::tie(port.active, port.lid, port.gid, port.gid_index, port.pkeys, port.netdev_mtu);
+  return std::tie(port.active, port.lid, port.gid, port.gid_index, port.pkeys, port.mtu, port.netdev_mtu);
 }
 
 }  // namespace

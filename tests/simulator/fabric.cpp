@@ -18,6 +18,11 @@ Fabric::Fabric(const NetworkOptions& options, const HeartbeatSettings& heartbeat
   for (int index = 0; index < options.nodes; ++index) nodes_.push_back(std::make_unique<Node>(site_, index));
 }
 
+// No node may send to one that is already destroyed.
+Fabric::~Fabric() {
+  for (const auto& each : nodes_) each->power_off();
+}
+
 void Fabric::start_nodes(const std::vector<int>& nodes) {
   for (const int index : nodes) {
     network_.scheduler().after(1us * (network_.random()() % 1'000'000),

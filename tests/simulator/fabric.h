@@ -12,6 +12,7 @@ namespace rdmawatch::sim {
 class Fabric {
  public:
   explicit Fabric(const NetworkOptions& options, const HeartbeatSettings& heartbeat = {}, Policy policy = {});
+  ~Fabric();
 
   // Each at a moment of its own within a second, as on real hosts.
   void start_nodes(const std::vector<int>& nodes);
