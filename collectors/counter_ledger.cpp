@@ -44,6 +44,8 @@ std::optional<std::uint64_t> CounterLedger::Entry::step_across_wrap() const {
   const std::uint64_t fall = previous - value;
   if (!traits.wraps || fall > kWrap) return std::nullopt;
   const std::uint64_t across = kWrap - fall;
+  // A counter that stood still and now reads zero was cleared: a wrap would hardly end just there.
+  if (value == 0 && step == 0 && across > 1) return std::nullopt;
   return across <= capped_sum(kAlwaysPlausible, step, 4) ? std::optional(across) : std::nullopt;
 }
 

@@ -1,0 +1,175 @@
+#include <condition_variable>
+#include <mutex>
+
+#include "collectors/poller.h"
+#include "fake_node.h"
+
+namespace rdmawatch {
+namespace {
+
+class Devices : public FakeNode {
+ protected:
+  void rename(const std::string& from, const std::string& to) const {
+    std::filesystem::rename(at(device_path(from)), at(device_path(to)));
+  }
+  void receive(const std::string& device, int total) const {
+    write(port_path(device), {{"counters/port_rcv_packets", std::to_string(total)}});
+  }
+  static std::uint64_t received(const DeviceSnapshot& device) {
+    return device.ports.at(0).measures[Measure::ReceivedPackets].value().increase;
+  }
+  static std::ptrdiff_t open_descriptors() {
+    return std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {});
+  }
+  [[nodiscard]] std::filesystem::path packets_file(const std::string& device) const {
+    return at(port_path(device) + "counters/port_rcv_packets");
+  }
+  [[nodiscard]] CollectOptions options(Duration interval = 10ms) const {
+    return {at("sys"), at("proc"), {}, interval};
+  }
+
+  Poller::Deliver keep_latest() {
+    return [this](NodeSnapshot snapshot) {
+      const std::lock_guard lock(mutex_);
+      latest_ = std::move(snapshot);
+      arrived_.notify_all();
+    };
+  }
+  bool eventually(const std::function<bool(const std::vector<DeviceSnapshot>&)>& holds) {
+    std::unique_lock lock(mutex_);
+    return arrived_.wait_for(lock, 30s, [&] { return !latest_.devices.empty() && holds(latest_.devices); });
+  }
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable arrived_;
+  NodeSnapshot latest_;
+};
+
+TEST_F(Devices, ComeInNaturalOrderWithDistinctIdsEvenIfTheyShareAGuid) {
+  add_device("mlx5_10");
+  add_device("mlx5_2");
+  const auto devices = poll().devices;
+  ASSERT_EQ(devices.size(), 2U);
+  EXPECT_EQ(devices[0].name, "mlx5_2");
+  EXPECT_NE(devices[0].id, devices[1].id);
+}
+
+TEST_F(Devices, ThatSwapNamesKeepTheirIdsAndIncreases) {
+  add_device("a", '1');
+  add_device("b", '2');
+  receive("b", 5000);
+  const auto before = poll().devices;
+  rename("a", "c");
+  rename("b", "a");
+  rename("c", "b");
+  receive("a", 5003);
+  const auto after = poll().devices;
+  EXPECT_EQ(after.at(0).id, before.at(1).id);
+  EXPECT_EQ(after.at(1).id, before.at(0).id);
+  EXPECT_EQ(received(after[0]), 3U);
+  EXPECT_EQ(received(after[1]), 0U);
+}
+
+TEST_F(Devices, AreKnownByTheirPciAddressWhenTheGuidChanges) {
+  add_device("mlx5_0", '1');
+  link(device_path("mlx5_0") + "device", "sys/devices/pci0000:3a/0000:3b:00.0");
+  EXPECT_EQ(poll().devices.at(0).id, "0000:3b:00.0");
+  rename("mlx5_0", "ibp59s0");
+  add_device("ibp59s0", '2');
+  EXPECT_EQ(poll().devices.at(0).id, "0000:3b:00.0");
+}
+
+TEST_F(Devices, ThatComeAndGoLeakNothingAndTheirIncreasesNeverFall) {
+  poll();
+  const auto descriptors = open_descriptors();
+  for (unsigned visit = 0; visit < 5; ++visit) {
+    add_device("mlx5_0");
+    EXPECT_EQ(received(poll().devices.at(0)), visit);
+    receive("mlx5_0", 101);
+    poll();
+    EXPECT_GT(open_descriptors(), descriptors);
+    std::filesystem::remove_all(at(device_path("mlx5_0")));
+    EXPECT_TRUE(poll().devices.empty());
+    EXPECT_EQ(open_descriptors(), descriptors);
+  }
+}
+
+TEST_F(Devices, ThatAreExcludedAreNeverRead) {
+  add_device("mlx5_an0");
+  link(device_path("mlx5_an0") + "device", "sys/devices/pci0000:3a/0000:3b:00.0");
+  ReadCounter counter;
+  counter.watch(at(device_path("mlx5_an0")));
+  counter.watch(at(port_path("mlx5_an0")));
+  reader().select({.exclude = {"*_an*"}});
+  const NodeSnapshot snapshot = poll(kRound);
+  counter.take();
+  EXPECT_TRUE(counter.reads.empty());
+  EXPECT_TRUE(snapshot.devices.empty());
+  EXPECT_EQ(snapshot.host.excluded_devices, std::vector<std::string>{"mlx5_an0"});
+  EXPECT_EQ(snapshot.host.excluded_addresses, std::vector<std::string>{"0000:3b:00.0"});
+
+  reader().select({});
+  poll();
+  counter.take();
+  EXPECT_FALSE(counter.reads.empty());
+}
+
+TEST_F(Devices, NeedNoFileAtAllAndStrayEntriesAreNone) {
+  std::filesystem::create_directories(at(port_path("bare")));
+  write("sys/class/infiniband/", {{"a_file", "text"}});
+  std::filesystem::create_symlink("nowhere", at("sys/class/infiniband/dangling"));
+  const auto devices = poll().devices;
+  ASSERT_EQ(devices.size(), 1U);
+  EXPECT_FALSE(devices[0].ports.at(0).state);
+}
+
+TEST_F(Devices, OneThatHangsDelaysNoOtherAndRecovers) {
+  add_device("a", '1');
+  add_device("b", '2');
+  const Poller poller(options(), keep_latest());
+  ASSERT_TRUE(eventually([](const auto& devices) { return !devices[0].ports.empty(); }));
+  {
+    const HungFile hung(packets_file("a"), "102");
+    ASSERT_TRUE(
+        eventually([](const auto& devices) { return devices[0].stalled_for && !devices[0].ports.empty(); }));
+    receive("b", 150);
+    EXPECT_TRUE(eventually([](const auto& devices) {
+      return devices[0].stalled_for && counter_value(devices[1].ports.at(0), "port_rcv_packets") == 150U;
+    }));
+  }
+  EXPECT_TRUE(eventually([](const auto& devices) {
+    return !devices[0].stalled_for && counter_value(devices[0].ports.at(0), "port_rcv_packets") == 102U;
+  }));
+}
+
+TEST_F(Devices, OneThatHangsFromTheStartIsListedAndHoldsUpNoExit) {
+  add_device("a");
+  const HungFile hung(packets_file("a"), "1");
+  const auto snapshot = collect_once(options(), 50ms);
+  ASSERT_TRUE(snapshot);
+  EXPECT_EQ(snapshot->devices.at(0).name, "a");
+  EXPECT_TRUE(snapshot->devices[0].stalled_for);
+  EXPECT_FALSE(snapshot->collectors.back().succeeded);
+}
+
+TEST_F(Devices, ARefreshOrNewSettingsNeedNotWaitForTheInterval) {
+  add_device("a", '1');
+  add_device("b", '2');
+  Poller poller(options(1h), keep_latest());
+  ASSERT_TRUE(eventually([](const auto& devices) { return !devices[0].ports.empty(); }));
+  write(port_path("a"), {{"lid", "0x9"}});
+  poller.refresh();
+  EXPECT_TRUE(eventually([](const auto& devices) { return devices[0].ports.at(0).lid == 9U; }));
+  poller.reconfigure({.exclude = {"a"}}, 1h);
+  EXPECT_TRUE(eventually([](const auto& devices) { return devices[0].name == "b"; }));
+}
+
+TEST_F(Devices, AMissingSysfsIsAnErrorButAMissingClassIsNot) {
+  EXPECT_NE(collect_once({.sysfs = at("absent")}, 30s).error().message.find("absent"), std::string::npos);
+  std::filesystem::remove(at("sys/class/infiniband"));
+  EXPECT_TRUE(collect_once(options(), 30s)->devices.empty());
+}
+
+}  // namespace
+}  // namespace rdmawatch
