@@ -144,7 +144,8 @@ std::string headline(const Finding& finding) {
   if (!finding.device.empty()) {
     text += " on " + (finding.port ? port_name(finding.device, *finding.port) : finding.device);
   }
-  if (!finding.peer.empty()) text += (finding.device.empty() ? " on " : " to ") + finding.peer;
+  if (!finding.peer.empty())
+    text += (finding.device.empty() && finding.scope == Scope::Peer ? " on " : " to ") + finding.peer;
   return text;
 }
 

@@ -32,6 +32,8 @@ class Terminal {
 
   // The rest give whole lines, each with its newline.
   [[nodiscard]] std::string paragraph(std::string_view text, std::size_t indent = 0) const;
+  // Later lines are indented as far as `lead` reaches.
+  [[nodiscard]] std::string wrapped(std::string_view lead, std::string_view text) const;
   // A heading, the summary, the evidence, then the next step.
   [[nodiscard]] std::string finding(const Finding& finding) const;
   [[nodiscard]] std::string findings(std::span<const Finding> all) const;  // with blank lines between
@@ -39,8 +41,6 @@ class Terminal {
                                   const std::vector<Row>& rows) const;
 
  private:
-  [[nodiscard]] std::string wrapped(std::string_view lead, std::string_view text) const;
-
   bool colour_;
   std::size_t width_;
 };

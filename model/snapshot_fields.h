@@ -197,6 +197,7 @@ void fields(auto& field, HostSnapshot& host) {
   field("uptime_microseconds", host.uptime);
   field("bare_adapters", host.bare_adapters);
   field("excluded_devices", host.excluded_devices);
+  field("excluded_addresses", host.excluded_addresses);
   field("memlock_limits", host.memlock_limits);
 }
 

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace rdmawatch::pasted {
+
+// Undoes what terminals, editors, mail and web pages do to text: UTF-16, colour codes, entities, quote marks
+// and time stamps. Words end up one space or one newline apart, with no space before a label's colon.
+std::string clean_text(std::string_view bytes);
+
+}  // namespace rdmawatch::pasted

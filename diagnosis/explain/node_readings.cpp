@@ -1,0 +1,114 @@
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "diagnosis/diagnoser.h"
+#include "diagnosis/explain/rules.h"
+#include "diagnosis/explain/two_readings.h"
+#include "model/catalogue.h"
+#include "model/text.h"
+
+namespace rdmawatch::explaining {
+namespace {
+
+// The node had its own settings and history to go by.
+Policy with_recorded_roles(Policy policy, const std::map<std::string, PortRole>& roles) {
+  for (const auto& [port, role] : roles) {
+    if (role == PortRole::Auxiliary || role == PortRole::Retired) policy.devices.auxiliary.push_back(port);
+  }
+  return policy;
+}
+
+void restore_recorded_roles(const std::map<std::string, PortRole>& roles,
+                            std::vector<PortStanding>& standings) {
+  for (PortStanding& standing : standings) {
+    const auto recorded = roles.find(port_name(standing.device, standing.port));
+    if (recorded == roles.end() || recorded->second == PortRole::Spare) continue;
+    if (recorded->second == standing.role && !standing.role_is_set) continue;
+    standing.role = recorded->second;
+    standing.reason = "as the snapshot says";
+  }
+}
+
+bool makes_redundant(const Finding& recorded, const Finding& derived) {
+  if (recorded.device != derived.device || (recorded.port && recorded.port != derived.port)) return false;
+  const std::vector<Code>& causes = entry_of(derived.code).explained_by;
+  return recorded.code == derived.code ||
+         (recorded.peer.empty() && std::find(causes.begin(), causes.end(), recorded.code) != causes.end());
+}
+
+// One reading cannot tell a spare port from a lost one, but no one asks about a node of only spares.
+void judge_spare_ports(ExplainedNode& node, const Policy& policy, std::vector<Finding>& findings,
+                       std::vector<Remark>& remarks) {
+  std::vector<std::string> down;
+  std::vector<std::string> states;
+  const std::vector<ListedPort> ports = ports_of(node.snapshot);
+  for (std::size_t index = 0; index < ports.size(); ++index) {
+    if (node.standings.at(index).role != PortRole::Spare) continue;
+    const auto& physical = ports[index].port->physical_state;
+    down.push_back(ports[index].name);
+    if (states.size() < 4) {
+      states.push_back(down.back() + " is not active" +
+                       (physical ? fmt::format(", physical state {}", name_of(*physical)) : ""));
+    }
+  }
+  if (down.empty()) return;
+  if (down.size() < ports.size() || node.from_snapshot || !policy.enabled(Code::PortDown)) {
+    remarks.push_back(
+        {fmt::format("{}{} {} taken for spare: nothing shows that {} ever up.", list_in_words(down),
+                     node.name.empty() ? "" : " of " + node.name, down.size() == 1 ? "is" : "are",
+                     down.size() == 1 ? "it was" : "they were")});
+    return;
+  }
+  for (PortStanding& standing : node.standings) {
+    standing.role = PortRole::Fabric;
+    standing.reason = "no other port is shown to be up";
+  }
+  findings.push_back({.code = Code::PortDown,
+                      .severity = Severity::Critical,
+                      .scope = Scope::Node,
+                      .device = ports.size() == 1 ? ports.front().device->name : "",
+                      .port = ports.size() == 1 ? std::optional(ports.front().port->number) : std::nullopt,
+                      .culprit = culprit_name(node),
+                      .summary = "Every port that the input shows is down.",
+                      .evidence = std::move(states),
+                      .advice =
+                          "Check the cable, the transceivers and the switch port. On Ethernet, first check "
+                          "that the interface is up (`ip link`)."});
+}
+
+}  // namespace
+
+void judge_node(PastedNode pasted, const Policy& policy, Explanation& explanation) {
+  ExplainedNode node{.name = std::move(pasted.name),
+                     .named_by_input = pasted.named_by_input,
+                     .from_snapshot = pasted.from_snapshot,
+                     .snapshot = std::move(pasted.latest)};
+  Diagnosis diagnosis;
+  // A --json report has findings and no reading, which is not a node without devices.
+  if (node.from_snapshot || !node.snapshot.devices.empty()) {
+    const Policy own = with_recorded_roles(policy, pasted.recorded_roles);
+    diagnosis = pasted.earlier
+                    ? judge_two_readings(std::move(*pasted.earlier), node, own, explanation.remarks)
+                    : diagnose_once(culprit_name(node), node.snapshot, own);
+  }
+  node.standings = std::move(diagnosis.standings);
+  restore_recorded_roles(pasted.recorded_roles, node.standings);
+  judge_spare_ports(node, policy, diagnosis.findings, explanation.remarks);
+
+  std::erase_if(diagnosis.findings, [&](const Finding& derived) {
+    return std::any_of(pasted.recorded.begin(), pasted.recorded.end(),
+                       [&](const Finding& recorded) { return makes_redundant(recorded, derived); });
+  });
+  for (std::vector<Finding>* findings : {&pasted.recorded, &diagnosis.findings}) {
+    for (Finding& finding : *findings) {
+      finding.since = node.snapshot.taken.wall;
+      explanation.findings.push_back({node.name, std::move(finding)});
+    }
+  }
+  explanation.nodes.push_back(std::move(node));
+}
+
+}  // namespace rdmawatch::explaining

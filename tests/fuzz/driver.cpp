@@ -1,0 +1,40 @@
+#include <cstddef>
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <map>
+#include <string>
+
+#include "model/text.h"
+#include "targets.h"
+
+namespace rdmawatch::fuzz {
+
+void require(bool holds, const char* promise) {
+  if (holds) return;
+  std::fprintf(stderr, "broken promise: %s\n", promise);
+  std::abort();
+}
+
+void require_printable(std::string_view text) {
+  require(printable(text, text.size() * 3) == text, "text from the input is printable");
+}
+
+}  // namespace rdmawatch::fuzz
+
+// One program serves all targets, so that it is compiled and linked once. FUZZ_TARGET chooses.
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  static const auto kTarget = [] {
+    namespace fuzz = rdmawatch::fuzz;
+    const std::map<std::string, void (*)(std::string_view)> targets{{"control", fuzz::control},
+                                                                    {"sysfs", fuzz::sysfs},
+                                                                    {"hosts", fuzz::hosts},
+                                                                    {"explain", fuzz::pasted}};
+    const char* name = std::getenv("FUZZ_TARGET");
+    const auto found = targets.find(name == nullptr ? "" : name);
+    fuzz::require(found != targets.end(), "FUZZ_TARGET is control, sysfs, hosts or explain");
+    return found->second;
+  }();
+  kTarget({reinterpret_cast<const char*>(data), size});
+  return 0;
+}
