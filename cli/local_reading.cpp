@@ -1,0 +1,46 @@
+#include "cli/local_reading.h"
+
+#include <utility>
+
+#include "collectors/machine_id.h"
+#include "collectors/poller.h"
+#include "daemon/state_files.h"
+#include "diagnosis/diagnoser.h"
+
+namespace rdmawatch {
+
+Result<LocalReading> read_locally(const CommonFlags& flags) {
+  constexpr Duration kDevicePatience = 2s;
+  auto settings = load_settings(flags.config_file);
+  if (!settings) return settings.error();
+  auto snapshot = collect_once(
+      {.sysfs = flags.sysfs, .procfs = flags.procfs, .devices = settings->policy.devices}, kDevicePatience);
+  if (!snapshot) return snapshot.error();
+
+  LocalReading reading{.settings = std::move(*settings), .snapshot = std::move(*snapshot)};
+  const std::string& machine = reading.snapshot.host.machine_id;
+  if (auto history = read_history(reading.settings.state_dir); !history) {
+    reading.notices.push_back(history.error().message);
+  } else if (is_history_of(*history, machine, reading.settings.node_name)) {
+    reading.history = std::move(*history);
+  }
+  if (auto retirements = read_retirements(reading.settings.state_dir); !retirements) {
+    reading.notices.push_back(retirements.error().message);
+  } else if (same_machine(retirements->machine_id, machine)) {
+    reading.retirements = std::move(*retirements);
+  }
+  return reading;
+}
+
+Report judge_locally(LocalReading reading) {
+  Diagnosis diagnosis = diagnose_once(reading.settings.node_name, reading.snapshot, reading.settings.policy,
+                                      std::move(reading.history), std::move(reading.retirements));
+  Report report{.node = reading.settings.node_name, .now = reading.snapshot.taken};
+  report.snapshot = std::move(reading.snapshot);
+  report.standings = std::move(diagnosis.standings);
+  report.findings = std::move(diagnosis.findings);
+  report.notices = std::move(reading.notices);
+  return report;
+}
+
+}  // namespace rdmawatch

@@ -1,0 +1,169 @@
+#include "daemon/state_keeper.h"
+
+#include <sys/stat.h>
+
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+#include <tuple>
+#include <utility>
+
+#include <spdlog/spdlog.h>
+
+#include "collectors/machine_id.h"
+#include "daemon/state_files.h"
+#include "model/text.h"
+
+namespace rdmawatch {
+namespace {
+
+// How often the retirements are looked at, and a failed write is tried again.
+constexpr Duration kStateRound = 1s;
+constexpr Duration kLastWritePatience = 500ms;
+constexpr std::size_t kLongestStateNotice = 1024;
+
+using FileStamp = std::tuple<ino_t, off_t, time_t, long>;
+
+FileStamp stamp_of_file(const std::string& path) {
+  struct stat about{};
+  if (::stat(path.c_str(), &about) != 0) return {};
+  return {about.st_ino, about.st_size, about.st_ctim.tv_sec, about.st_ctim.tv_nsec};
+}
+
+}  // namespace
+
+struct StateKeeper::Shared {
+  std::string directory;
+  FileStamp retirements_stamp;  // the thread's own
+
+  std::mutex mutex;
+  std::condition_variable changed;
+  NodeHistory loaded;
+  std::optional<NodeHistory> unsaved;
+  Retirements retirements;
+  bool retirements_are_new = false;
+  std::string machine_id;
+  std::string load_notice;
+  std::string save_notice;
+  std::string retirements_notice;
+  bool stopping = false;
+  bool stopped = false;
+  bool abandoned = false;  // the process is ending, and its log may be gone
+
+  // With the mutex held. A trouble that lasts is logged once.
+  void note(std::string& notice, const std::string& text) const {
+    const std::string line = printable(text, kLongestStateNotice);
+    if (line != notice && !line.empty() && !abandoned) spdlog::warn("{}", line);
+    notice = line;
+  }
+
+  void load_history() {
+    auto history = read_history(directory);
+    if (history) {
+      loaded = std::move(*history);
+      return;
+    }
+    const auto aside = set_aside(history_path(directory));
+    note(load_notice, history.error().message + "; " +
+                          (aside ? "it is now " + *aside : aside.error().message) +
+                          ", and the ports' history starts afresh");
+  }
+
+  void follow_retirements() {
+    const FileStamp stamp = stamp_of_file(retirements_path(directory));
+    if (std::exchange(retirements_stamp, stamp) == stamp) return;
+    auto read = read_retirements(directory);
+    const std::lock_guard lock(mutex);
+    note(retirements_notice, read ? "" : read.error().message + "; the ports that it retires may be judged");
+    if (!read || *read == retirements) return;
+    retirements = std::move(*read);
+    retirements_are_new = true;
+  }
+
+  // Gives false when a write failed.
+  bool write_unsaved() {
+    std::unique_lock lock(mutex);
+    std::optional<NodeHistory> history = std::exchange(unsaved, std::nullopt);
+    if (!history) return true;
+    lock.unlock();
+    const Status written = write_history(directory, *history);
+    lock.lock();
+    if (written && !save_notice.empty() && !abandoned) spdlog::info("the state file can be written again");
+    note(save_notice,
+         written ? "" : written.error().message + "; the ports' history will not survive a restart");
+    if (!written && !unsaved) unsaved = std::move(history);
+    return static_cast<bool>(written);
+  }
+
+  void work() {
+    for (bool last_round = false; !last_round;) {
+      const bool writable = write_unsaved();
+      follow_retirements();
+      std::unique_lock lock(mutex);
+      changed.wait_for(lock, kStateRound, [&] { return stopping || (writable && unsaved); });
+      last_round = stopping;
+    }
+    write_unsaved();
+    const std::lock_guard lock(mutex);
+    stopped = true;
+    changed.notify_all();
+  }
+};
+
+StateKeeper::StateKeeper(std::string directory) : shared_(std::make_shared<Shared>()) {
+  shared_->directory = std::move(directory);
+  shared_->load_history();
+  shared_->follow_retirements();
+  thread_ = std::thread([shared = shared_] { shared->work(); });
+}
+
+StateKeeper::~StateKeeper() {
+  std::unique_lock lock(shared_->mutex);
+  shared_->stopping = true;
+  shared_->changed.notify_all();
+  const bool stopped =
+      shared_->changed.wait_for(lock, kLastWritePatience, [this] { return shared_->stopped; });
+  shared_->abandoned = !stopped;
+  lock.unlock();
+  if (stopped) {
+    thread_.join();
+  } else {
+    thread_.detach();
+  }
+}
+
+NodeHistory StateKeeper::restore(const std::string& node, const NodeSnapshot& first) {
+  const std::lock_guard lock(shared_->mutex);
+  shared_->machine_id = first.host.machine_id;
+  NodeHistory history = std::exchange(shared_->loaded, {});
+  if (is_history_of(history, first.host.machine_id, node)) return history;
+  spdlog::info("{} is from another machine ({}), so it is ignored", history_path(shared_->directory),
+               history.node);
+  return {};
+}
+
+void StateKeeper::save(NodeHistory history) {
+  const std::lock_guard lock(shared_->mutex);
+  shared_->unsaved = std::move(history);
+  shared_->changed.notify_all();
+}
+
+std::optional<Retirements> StateKeeper::take_retirements() {
+  const std::lock_guard lock(shared_->mutex);
+  if (!std::exchange(shared_->retirements_are_new, false)) return std::nullopt;
+  if (same_machine(shared_->retirements.machine_id, shared_->machine_id)) return shared_->retirements;
+  spdlog::info("{} is from another machine, so it is ignored", retirements_path(shared_->directory));
+  return Retirements{};
+}
+
+std::vector<std::string> StateKeeper::notices() const {
+  const std::lock_guard lock(shared_->mutex);
+  std::vector<std::string> notices;
+  for (const std::string* notice :
+       {&shared_->load_notice, &shared_->save_notice, &shared_->retirements_notice}) {
+    if (!notice->empty()) notices.push_back(*notice);
+  }
+  return notices;
+}
+
+}  // namespace rdmawatch
