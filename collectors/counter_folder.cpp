@@ -42,29 +42,37 @@ void CounterFolder::survey(const std::string& parent) {
   std::set<std::string> shown;
   for (const auto& [later, unmapped, name] : in_reading_order) {
     const CounterKind kind = traits_of(source_, name).kind;
-    Counter counter{.name = printable(name), .source = source_, .gauge = kind == CounterKind::Gauge};
-    if (kind == CounterKind::Setting || !shown.insert(counter.name).second) continue;
-    files_.push_back(
-        {PolledFile(name, keep_open_), std::move(counter), !later || read_at_every_poll(source_, name)});
+    Counter counter{.name = printable(name), .source = source_, .gauge = kind != CounterKind::Counter};
+    if (!shown.insert(counter.name).second) continue;
+    files_.push_back({PolledFile(name, keep_open_), std::move(counter),
+                      !later || read_at_every_poll(source_, name), kind == CounterKind::Setting});
     if (files_.size() == kMostCountersInFolder) break;
   }
 }
 
-void CounterFolder::read(const Turn& turn, CounterWriter& out) {
-  std::size_t place = 0;
-  for (File& each : files_) {
-    if (each.every_poll || turn.due(place++) || !each.tried) {
-      const auto value = each.file.read(path_, turn.poll, parse_counter);
-      each.tried = true;
-      each.known = value.has_value();
-      each.counter.value = value.value_or(0);
-    }
-    if (each.known) out.add(each.counter);
+void CounterFolder::read_file(File& file, const Turn& turn, bool due, CounterWriter& out) {
+  if (due || !file.tried) {
+    const auto value = file.file.read(path_, turn.poll, parse_counter);
+    file.tried = true;
+    file.known = value.has_value();
+    file.counter.value = value.value_or(0);
   }
+  if (file.known) out.add(file.counter);
 }
 
-void CounterFolder::forget_values() {
-  for (File& each : files_) each.tried = false;
+void CounterFolder::read(const Turn& turn, CounterWriter& out) {
+  std::size_t place = 0;
+  for (File& each : files_) read_file(each, turn, each.every_poll || turn.due(place++), out);
+}
+
+void CounterFolder::read_settings(const Turn& turn, CounterWriter& out) {
+  for (File& each : files_) {
+    if (each.setting) {
+      read_file(each, turn, turn.due(0), out);
+    } else {
+      each.tried = false;  // so that read() gives no old value
+    }
+  }
 }
 
 void CounterFolder::try_again() {

@@ -42,8 +42,8 @@ class CounterFolder {
   void survey(const std::string& parent);
   // Reads those that are due, and gives the latest value of each that has one.
   void read(const Turn& turn, CounterWriter& out);
-  // For while the values come from elsewhere: the next read() then reads every file.
-  void forget_values();
+  // For while the counters come from netlink, which leaves out the settings among them.
+  void read_settings(const Turn& turn, CounterWriter& out);
   void try_again();
   void close();
 
@@ -52,9 +52,12 @@ class CounterFolder {
     PolledFile file;
     Counter counter;
     bool every_poll = false;
+    bool setting = false;
     bool tried = false;
     bool known = false;
   };
+
+  void read_file(File& file, const Turn& turn, bool due, CounterWriter& out);
 
   CounterSource source_;
   bool keep_open_;

@@ -67,20 +67,15 @@ void CounterLedger::record(std::vector<Counter>& counters) {
            counter.name == std::string_view("unicast_rcv_packets");
   });
   std::size_t hint = 0;
-  std::size_t kept = 0;
   for (Counter& counter : counters) {
     Entry& entry = entry_for(counter, hint);
-    if (entry.traits.kind == CounterKind::Setting) continue;
     if (entry.seen_in != reading_) entry.previous = entry.seen_in == 0 ? counter.value : entry.value;
     entry.seen_in = reading_;
     entry.value = counter.value;
-    counter.gauge = entry.traits.kind == CounterKind::Gauge;
+    counter.gauge = entry.traits.kind != CounterKind::Counter;
     const std::uint64_t ceiling = extended && entry.traits.maybe_extended ? kHighest : entry.traits.ceiling();
     counter.saturated = entry.saturated = !counter.gauge && counter.value == ceiling;
-    if (&counter != &counters[kept]) counters[kept] = std::move(counter);
-    ++kept;
   }
-  counters.resize(kept);
 }
 
 void CounterLedger::take_steps() {

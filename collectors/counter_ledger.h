@@ -15,8 +15,8 @@ namespace rdmawatch {
 // Turns one port's counters into measures, reading after reading, telling wraps from resets.
 class CounterLedger {
  public:
-  // From `port.counters` and `port.link_layer`: fills `port.measures`, marks the counters that are saturated
-  // or gauges, and removes settings. The first reading of a counter adds nothing to any increase.
+  // From `port.counters` and `port.link_layer`: fills `port.measures`, and marks the counters that are
+  // saturated or gauges, as settings are too. The first reading of a counter adds nothing to any increase.
   void update(PortSnapshot& port);
   // The next reading is a first one again. The increases stay.
   void forget_readings() { entries_.clear(); }

@@ -119,7 +119,7 @@ void PortReader::read_hw_counters(const Turn& turn, RdmaNetlink& netlink, Counte
       netlink_backoff_.reset();
       if (netlink_counters_.size() <= kMostCountersInFolder) {
         for (const Counter& counter : netlink_counters_) out.add(counter);
-        hw_counters_.forget_values();
+        hw_counters_.read_settings(turn, out);
         return;
       }
     }

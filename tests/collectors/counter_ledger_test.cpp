@@ -57,10 +57,10 @@ TEST(CounterTable, OnEthernetLinkErrorsComeFromTheInterface) {
   EXPECT_EQ(port.measures[Measure::PauseFramesReceived]->total, 5U);
 }
 
-TEST(CounterTable, SettingsAreDroppedAndGaugesMarked) {
+TEST(CounterTable, SettingsAndLevelsAreGauges) {
   const auto port = lone_reading({hw_counter("lifespan", 10), hw_counter("active_qps", 4)});
-  ASSERT_EQ(port.counters.size(), 1U);
-  EXPECT_TRUE(port.counters[0].gauge);
+  EXPECT_TRUE(port.counters.at(0).gauge);
+  EXPECT_TRUE(port.counters.at(1).gauge);
 }
 
 TEST(CounterLedger, EachCounterSaturatesAtItsOwnCeilingOnly) {

@@ -103,7 +103,7 @@ class Daemon:
         self.process.send_signal(signal.SIGHUP)
         return self.wait_until(lambda: outcomes()[before:], "the reload")[0]
 
-    def close(self):
+    def close(self, show_log=True):
         """Fails when a daemon that still runs does not exit cleanly, as after a sanitizer's report."""
         try:
             if self.process and self.process.poll() is None:
@@ -113,7 +113,8 @@ class Daemon:
             if self.process:
                 self.process.kill()
                 self.process.wait()
-            print(f"--- log of {self.name}\n{self.log()}")
+            if show_log:
+                print(f"--- log of {self.name}\n{self.log()}")
             shutil.rmtree(self.folder)
 
     def log(self):

@@ -1,0 +1,150 @@
+"""Prints the table of docs/performance.md. Exits with 1 when a target is missed."""
+
+import argparse
+import json
+import os
+import tempfile
+import time
+from contextlib import ExitStack, closing
+from pathlib import Path
+from statistics import median
+from typing import Callable
+
+from rdmabench.reads import HardwareReads, ReadCounter
+from rdmabench.subjects import BusyNode, Subject, node_exporter, rdmawatch
+from rdmalab.support import default_binary, progress, run, run_program
+
+PORTS, MANY_PORTS = 9, 90
+REPEATS = 10
+CYCLE = 30  # seconds in which every slow value is read once
+
+
+class Table:
+    def __init__(self) -> None:
+        self.missed = False
+        print("| Measure | rdmawatch | node_exporter | Target | Met |\n|---|---|---|---|---|")
+
+    def row(self, measure: str, ours: str, theirs: str = "", target: str = "", met: bool = True) -> None:
+        self.missed |= not met
+        verdict = ("yes" if met else "**no**") if target else ""
+        print(f"| {measure} | {ours} | {theirs} | {target} | {verdict} |", flush=True)
+
+    def compare(self, measure: str, ours: float, theirs: float, form: str, most: float | None) -> None:
+        self.row(measure, f"{form.format(ours)} ({ours / theirs:.2f} ×)", form.format(theirs),
+                 f"at most {most} ×" if most else "", not most or ours / theirs <= most)
+
+
+def each_second(seconds: int, action: Callable[[], None]) -> float:
+    """Gives the time that it took."""
+    began = time.monotonic()
+    for second in range(1, seconds + 1):
+        action()
+        time.sleep(max(0, began + second - time.monotonic()))
+    return time.monotonic() - began
+
+
+def scrapes(table: Table, node: BusyNode, ours: Subject, theirs: Subject, rounds: int) -> None:
+    table.row("Series", str(ours.series()), str(theirs.series()))
+    for encoding, title, targets in ("identity", "Scrape", (0.5, 0.15)), ("gzip", "With gzip", (None, None)):
+        first: dict[Subject, list[float]] = {ours: [], theirs: []}
+        repeated: dict[Subject, list[float]] = {ours: [], theirs: []}
+        for _ in range(rounds):
+            node.advance()
+            for subject in (ours, theirs):
+                time.sleep(0.55)  # twice this passes a poll, and each program starts from idle
+                first[subject].append(subject.scrape(encoding) * 1e3)
+                repeated[subject] += [subject.scrape(encoding) * 1e3 for _ in range(REPEATS)]
+        for which, times, most in zip(("first after a poll", "repeated"), (first, repeated), targets):
+            table.compare(f"{title}, {which}", median(times[ours]), median(times[theirs]), "{:.2f} ms", most)
+    for title, field, limit in ("Resident memory", "VmRSS", 0.7), ("Private memory", "RssAnon", 0.5):
+        table.compare(title, ours.megabytes(field), theirs.megabytes(field), "{:.1f} MB", limit)
+
+
+def polling(table: Table, root: Path, seconds: int) -> None:
+    nodes = [BusyNode(root / f"ports{count}", count) for count in (0, PORTS, MANY_PORTS)]
+    with ExitStack() as stack:
+        subjects = [stack.enter_context(rdmawatch(default_binary(), node)) for node in nodes]
+
+        def advance() -> None:
+            for node in nodes:
+                node.advance()
+
+        each_second(5, advance)
+        before = [subject.cpu_seconds() for subject in subjects]
+        elapsed = each_second(seconds, advance)
+        _, few, many = (100 * (each.cpu_seconds() - start) / elapsed for each, start in zip(subjects, before))
+        for subject in subjects:
+            subject.scrape()
+        base, small, large = (subject.megabytes("RssAnon") for subject in subjects)
+    table.row("CPU, polling each second", f"{few:.3f} % of a core", "", "at most 0.1 %", few <= 0.1)
+    scale = f"{MANY_PORTS} ports against {PORTS}"
+    table.row(f"{scale}: CPU", f"{many:.3f} % ({many / few:.1f} ×)", "", "at most 11 ×", many <= 11 * few)
+    growth = (large - base) / (small - base)
+    table.row(f"{scale}: added memory", f"{large - base:.2f} MB against {small - base:.2f} ({growth:.1f} ×)",
+              "", "at most 11 ×", growth <= 11)
+
+
+def mesh(table: Table) -> None:
+    percent = json.loads(run(os.environ["MESH_BENCH_BINARY"], "--json"))["cpu_percent"]
+    table.row("CPU of the mesh: 8 rails, 8 neighbours", f"{percent:.3f} % of a core", "", "at most 0.5 %",
+              percent <= 0.5)
+
+
+def reads_while_scraped(node: BusyNode, subject: Subject, seconds: int, scrapers: int) -> HardwareReads:
+    """Per port and second, with each scraper asking once a second."""
+    with closing(ReadCounter(node.ports)) as counter:
+        def scrape_and_count() -> None:
+            for _ in range(scrapers):
+                subject.scrape()
+            counter.take()
+
+        elapsed = each_second(seconds, scrape_and_count)
+        counter.take()
+        return counter.hardware_reads().per(elapsed * len(node.ports))
+
+
+def hardware(table: Table, node: BusyNode) -> None:
+    """Apart from the rest, because being watched makes reads slower."""
+    with node_exporter(node) as subject:
+        theirs = reads_while_scraped(node, subject, 2, scrapers=1)
+    with rdmawatch(default_binary(), node) as subject:
+        time.sleep(2.5)  # past the first polls, and between two
+        ours = reads_while_scraped(node, subject, CYCLE, scrapers=10)
+    table.row("Hardware reads per port", f"{ours.total:.1f} a second, with 10 scrapers",
+              f"{theirs.total:.0f} a scrape", "at most 10", ours.total <= 10)
+    titles = ("port queries", "`counters/` files", "`hw_counters` sets", "P_Key slots", "PCI registers")
+    for title, own, other in zip(titles, vars(ours).values(), vars(theirs).values()):
+        table.row(f"of them, {title}", f"{own:.1f}", f"{other:.0f}")
+    table.row("mlx5 firmware commands per port, worked out",
+              f"{ours.firmware_commands(1):.0f} to {ours.firmware_commands(3):.0f} a second",
+              f"{theirs.firmware_commands(1):.0f} a scrape")
+
+
+def main() -> int:
+    parts = ["scrapes", "polling", "mesh", "hardware"]
+    parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
+    parser.add_argument("--part", action="append", choices=parts, help="run only these (default: all)")
+    parser.add_argument("--rounds", type=int, default=30, help="of scrapes (default: 30)")
+    parser.add_argument("--seconds", type=int, default=2 * CYCLE, help="of polling (default: 60)")
+    arguments = parser.parse_args()
+    if min(arguments.rounds, arguments.seconds) < 1:
+        parser.error("--rounds and --seconds must be at least 1")
+    progress(f"{os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}. Other work will spoil the figures")
+    # In memory, as sysfs is.
+    with tempfile.TemporaryDirectory(prefix="rdmabench-", dir="/dev/shm") as folder:
+        table, node = Table(), BusyNode(Path(folder), PORTS)
+        wanted = arguments.part or parts
+        if "scrapes" in wanted:
+            with rdmawatch(default_binary(), node) as ours, node_exporter(node) as theirs:
+                scrapes(table, node, ours, theirs, arguments.rounds)
+        if "polling" in wanted:
+            polling(table, Path(folder), arguments.seconds)
+        if "mesh" in wanted:
+            mesh(table)
+        if "hardware" in wanted:
+            hardware(table, node)
+    return int(table.missed)
+
+
+if __name__ == "__main__":
+    run_program(main)
