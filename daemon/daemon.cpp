@@ -230,6 +230,9 @@ class Daemon {
     if (mesh_) {
       for (std::string& notice : mesh_->notices()) all.push_back(std::move(notice));
     }
+    for (const AlertmanagerHealth& each : pusher_.health()) {
+      if (!each.up) all.push_back(fmt::format("cannot push to Alertmanager {}: {}", each.url, each.failure));
+    }
     for (std::string& notice : all) notice = printable(notice, 1024);
     return all;
   }

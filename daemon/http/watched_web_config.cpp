@@ -47,8 +47,10 @@ Status WatchedWebConfig::reload() {
   stamps_.clear();
   auto loaded = load_web_config(path_, stamps_);
   if (!loaded) return loaded.error();
-  // A file is empty for a moment while it is rewritten, and that must not drop the passwords.
-  if (loaded->blank && !config_.blank) return Error{path_ + " is empty"};
+  // A file is cut short for a moment while it is rewritten, and that must not let everyone in.
+  if (loaded->users.empty() && !config_.users.empty()) {
+    return Error{path_ + ": turning passwords off takes a restart"};
+  }
   if (static_cast<bool>(loaded->tls) != static_cast<bool>(config_.tls)) {
     return Error{path_ + ": turning TLS on or off takes a restart"};
   }

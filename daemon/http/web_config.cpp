@@ -24,7 +24,6 @@ class WebConfigReader {
       : path_(std::move(path)), stamps_(stamps) {}
 
   Result<WebConfig> read(const YamlValue& root) {
-    config_.blank = root.kind == YamlValue::Kind::Null;
     const Status outcome =
         read_keys(root, {{"tls_server_config", [this](const YamlValue& value) { return read_tls(value); }},
                          {"http_server_config", [this](const YamlValue& value) { return read_http(value); }},

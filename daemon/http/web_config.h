@@ -18,7 +18,6 @@ struct WebConfig {
   std::shared_ptr<const TlsContext> tls;  // null: plain HTTP
   HttpHeaders headers;
   PasswordHashes users;
-  bool blank = true;  // it has no key at all
 };
 
 // A file as it was just before it was read.
