@@ -3,26 +3,27 @@ import { aside, badge, heading, html, icon, table } from "./dom.js";
 import { age, capitalised, naturalOrder, portName, roundTrip } from "./words.js";
 
 const SHADE_BOUNDS = [1e-5, 1e-4, 1e-3, 1e-2]; // seconds
-const DEFECTS = { full_size: "Large beats fail", flow_label: "Some routes fail" };
+const DEFECTS = { full_size: "large beats fail", flow_label: "some routes fail" };
 const PATH_FINDINGS = { path_lossy: "Lossy", path_slow: "Slow", mtu_mismatch: "MTUs differ" };
 const PEER_TONES = { answering: "ok", silent: "warning", refused: "warning" };
 
 const shadeOf = (seconds) => SHADE_BOUNDS.filter((bound) => seconds >= bound).length;
 
-function troubleOf(status, path) {
+function warningOf(status, path) {
   const finding = status.findings.find((each) =>
     each.code in PATH_FINDINGS && portName(each) === portName(path) && (each.peer ?? path.peer) === path.peer);
-  return DEFECTS[path.defect] ?? PATH_FINDINGS[finding?.code];
+  return PATH_FINDINGS[finding?.code];
 }
 
 function lookOf(status, path) {
   const remote = `to ${portName({ device: path.peer_device, port: path.peer_port })}`;
   if (path.state === "failed") return { tone: "critical", text: "Failed", remark: `for ${age(status, path.since)}` };
   if (path.state !== "up") return { tone: "unknown", text: "Unknown", remark: path.note ?? remote };
+  if (path.defect) return { tone: "warning", text: "Partial", remark: DEFECTS[path.defect] };
   const measured = path.rtt_seconds !== undefined;
   const text = measured ? roundTrip(path.rtt_seconds) : "Up";
-  const trouble = troubleOf(status, path);
-  if (trouble) return { tone: "warning", text: trouble, remark: text };
+  const warning = warningOf(status, path);
+  if (warning) return { tone: "warning", text: warning, remark: text };
   return { tone: "ok", shade: measured ? shadeOf(path.rtt_seconds) : 0, text, remark: remote };
 }
 

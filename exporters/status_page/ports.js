@@ -6,6 +6,8 @@ import { bitRate, capitalised, duration, packetRate, portName } from "./words.js
 const [WIDTH, HEIGHT] = [150, 30];
 const [AGE, RECEIVED, TRANSMITTED] = [0, 1, 2]; // the places in a sample
 
+const dotted = (...parts) => parts.filter(Boolean).join(" · ");
+
 function sparkline(track, column, span) {
   const samples = track.samples.filter((sample) => sample[AGE] <= span);
   // Both directions share a scale, so that sending without receiving stands out.
@@ -40,13 +42,10 @@ function stateCell(status, port, device) {
     each.severity !== "info" && each.scope !== "peer" && each.device === port.device &&
     (each.port ?? port.port) === port.port);
   const tone = finding?.severity ?? (isActive(port) ? "ok" : "unknown");
-  const remarks = [!isActive(port) && port.physical_state, finding?.code];
   return html("td", {},
     badge(tone, capitalised((port.state ?? "unknown").toLowerCase().replace("_", " "))),
-    aside(remarks.filter(Boolean).join(" · ")));
+    aside(isActive(port) ? finding && `but ${finding.code}` : dotted(port.physical_state, finding?.code)));
 }
-
-const dotted = (...parts) => parts.filter(Boolean).join(" · ");
 
 function addressCell(port) {
   if (port.link_layer === "InfiniBand") {

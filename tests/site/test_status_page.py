@@ -174,8 +174,7 @@ def test_the_grid_tells_every_state_in_words(page, meshed_url):
     assert "Nothing points at this node" in page.text("#verdict")
     assert page.texts(".grid thead th")[2:] == ["mlx5_0/1", "mlx5_1/1"]
     assert page.texts(".grid tbody th") == [MARKUP, "gpu2", "gpu3", "gpu10"]
-    assert page.texts(".grid .tile > :first-child") == ["3.2 µs", "20 ms", "Failed", "Large beats fail", "Slow",
-                                                        "Unknown"]
+    assert page.texts(".grid .tile > :first-child") == ["3.2 µs", "20 ms", "Failed", "Partial", "Slow", "Unknown"]
     colours = page.run("return [...document.querySelectorAll('.grid .tile')]"
                        ".map((tile) => getComputedStyle(tile).backgroundColor)")
     assert len(set(colours)) == 5
