@@ -35,15 +35,15 @@ std::vector<Command> add_commands(CLI::App& program) {
   std::vector<Command> commands;
   // commands.push_back(add_run_command(program));
 
-  // commands.push_back(add_status_command(program));
-  // commands.push_back(add_check_command(program));
+  commands.push_back(add_status_command(program));
+  commands.push_back(add_check_command(program));
 
   // commands.push_back(add_probe_command(program));
 
   commands.push_back(add_explain_command(program));
 
   // commands.push_back(add_snapshot_command(program));
-  // commands.push_back(add_retire_command(program));
+  commands.push_back(add_retire_command(program));
 
   commands.push_back(add_check_config_command(program));
   commands.push_back(add_keygen_command(program));

@@ -43,6 +43,10 @@ void come_again_by(Instant deadline, Diagnosis& diagnosis) {
 
 }  // namespace
 
+void sort_worst_first(std::vector<Finding>& findings) {
+  std::sort(findings.begin(), findings.end(), listed_before);
+}
+
 Tracker::Key Tracker::key_of(const Finding& finding) {
   return {finding.code, finding.device, finding.port, finding.peer};
 }
@@ -160,7 +164,7 @@ void Tracker::update(std::vector<Sighting> sightings, const Policy& policy, Mome
       withdraw(entry, diagnosis);
     }
   }
-  std::sort(diagnosis.findings.begin(), diagnosis.findings.end(), listed_before);
+  sort_worst_first(diagnosis.findings);
 }
 
 PortFault Tracker::fault_of(const std::string& device, int port) const {

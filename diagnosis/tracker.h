@@ -16,6 +16,8 @@ struct Sighting {
   Duration least_hold{};  // where the rule wants longer than the policy's hold time
 };
 
+void sort_worst_first(std::vector<Finding>& findings);
+
 using Renames = std::map<std::string, std::string>;  // of devices, from the old name to the new
 
 // Turns sightings into findings that do not flap: it applies hold times, clear times and `explained_by`.

@@ -1,0 +1,177 @@
+#include "cli/check_verdict.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "cli/terminal.h"
+#include "diagnosis/tracker.h"
+#include "exporters/report_lookup.h"
+#include "model/text.h"
+
+namespace rdmawatch {
+namespace {
+
+void adopt_daemon_roles(Report& own, const DaemonStatus& daemon) {
+  for (PortStanding& standing : own.standings) {
+    const auto theirs = std::find_if(daemon.ports.begin(), daemon.ports.end(), [&standing](const auto& port) {
+      return port.port == standing.port && port.device == standing.device;
+    });
+    // The daemon learns of a retirement a moment after this command does.
+    if (standing.role == PortRole::Retired) continue;
+    if (theirs == daemon.ports.end()) {
+      standing.role = PortRole::Auxiliary;
+      standing.reason = "the daemon does not read it";
+      continue;
+    }
+    for (const PortRole role : {PortRole::Fabric, PortRole::Auxiliary, PortRole::Spare, PortRole::Retired}) {
+      if (name_of(role) == theirs->role) standing.role = role;
+    }
+    standing.reason = theirs->reason;
+  }
+}
+
+bool concerns_only_unjudged_ports(const Finding& finding, const Report& own) {
+  bool any = false;
+  for (const PortStanding& standing : own.standings) {
+    if (standing.device != finding.device || finding.port.value_or(standing.port) != standing.port) continue;
+    if (standing.role == PortRole::Fabric) return false;
+    any = true;
+  }
+  return any;
+}
+
+// A daemon with peers judges these better than a lone reading does. Gives false to drop the finding.
+bool defer_to_mesh(Finding& finding) {
+  if (finding.code == Code::TrafficBlackhole || finding.code == Code::LinkDegraded) return false;
+  if (finding.code == Code::PortDown || finding.code == Code::NoSubnetManager) {
+    finding.scope = Scope::Fabric;
+    finding.culprit.clear();
+    finding.evidence.emplace_back("the daemon has yet to hear whether peers have the same trouble");
+  }
+  return true;
+}
+
+CheckLevel level_of(const Finding& finding) {
+  if (finding.severity == Severity::Info || finding.scope == Scope::Peer) return CheckLevel::Ok;
+  const bool drains = finding.scope == Scope::Node && finding.severity == Severity::Critical;
+  return drains ? CheckLevel::Critical : CheckLevel::Warning;
+}
+
+struct FabricPorts {
+  std::vector<std::string> active;
+  std::vector<std::string> unreadable;
+  std::vector<std::string> cut_off;
+  std::vector<std::string> untested;  // no heartbeat says whether they reach a peer
+};
+
+bool findings_cut_off(const Report& report, const PortStanding& port) {
+  return std::any_of(report.findings.begin(), report.findings.end(), [&port](const Finding& finding) {
+    if (finding.device != port.device || finding.port != port.port) return false;
+    return finding.code == Code::PortIsolated || finding.code == Code::NoPeerReachable ||
+           (finding.code == Code::TrafficBlackhole && finding.severity == Severity::Critical);
+  });
+}
+
+FabricPorts sort_fabric_ports(const Report& report, const DaemonStatus* daemon) {
+  FabricPorts ports;
+  for (const DeviceSnapshot& device : report.snapshot.devices) {
+    for (const PortSnapshot& port : device.ports) {
+      const PortStanding* standing = standing_of(report, device, port);
+      if (standing == nullptr || standing->role != PortRole::Fabric) continue;
+      const std::string name = port_name(device.name, port.number);
+      if (port.active()) ports.active.push_back(name);
+      if (!port.state) ports.unreadable.push_back(name);
+      const PathCount paths =
+          daemon != nullptr ? paths_of_port(*daemon, device.name, port.number) : PathCount{};
+      const bool down = port.state && !port.active();
+      if (down || (paths.up == 0 && (paths.failed > 0 || findings_cut_off(report, *standing)))) {
+        ports.cut_off.push_back(name);
+      } else if (paths.up == 0) {
+        ports.untested.push_back(name);
+      }
+    }
+  }
+  return ports;
+}
+
+CheckVerdict verdict_of_findings(const std::vector<Finding>& findings) {
+  const Finding* worst = nullptr;
+  int others = -1;
+  for (const Finding& finding : findings) {
+    if (level_of(finding) == CheckLevel::Ok) continue;
+    ++others;
+    if (worst == nullptr || level_of(finding) > level_of(*worst)) worst = &finding;
+  }
+  if (worst == nullptr) return {CheckLevel::Ok};
+  std::string summary = fmt::format("{}: {}", headline(*worst), worst->summary);
+  if (others > 0) summary += fmt::format(" (and {} more)", others);
+  return {level_of(*worst), summary};
+}
+
+std::string all_well_summary(const Report& report, const FabricPorts& ports) {
+  if (report.snapshot.devices.empty()) return "no RDMA device";
+  if (ports.active.empty()) return "no fabric port is active";
+  std::string summary = fmt::format("{} fabric {} active", ports.active.size(),
+                                    ports.active.size() == 1 ? "port is" : "ports are");
+  if (!ports.cut_off.empty()) summary += ", but no peer is reached on " + list_in_words(ports.cut_off);
+  return summary;
+}
+
+}  // namespace
+
+std::string_view name_of(CheckLevel level) {
+  constexpr std::array<std::string_view, 4> kNames{"OK", "WARNING", "CRITICAL", "UNKNOWN"};
+  return kNames[static_cast<std::size_t>(level)];
+}
+
+void merge_daemon_view(Report& own, const DaemonStatus& daemon) {
+  adopt_daemon_roles(own, daemon);
+  std::vector<Finding> merged = daemon.findings;
+  for (Finding& finding : own.findings) {
+    const auto same = std::find_if(merged.begin(), merged.end(), [&finding](const Finding& other) {
+      return is_same_finding(finding, other);
+    });
+    if (same == merged.end()) {
+      if (!daemon.meshed || defer_to_mesh(finding)) merged.push_back(std::move(finding));
+    } else if (finding.code == Code::MemlockLow || finding.code == Code::VerbsUnavailable) {
+      *same = std::move(finding);
+    }
+  }
+  std::erase_if(merged,
+                [&own](const Finding& finding) { return concerns_only_unjudged_ports(finding, own); });
+  sort_worst_first(merged);
+  own.findings = std::move(merged);
+  own.notices.insert(own.notices.end(), daemon.notices.begin(), daemon.notices.end());
+}
+
+CheckVerdict check_verdict(const Report& report, const DaemonStatus* daemon, bool require_connectivity) {
+  CheckVerdict verdict = verdict_of_findings(report.findings);
+  if (verdict.level == CheckLevel::Critical) return verdict;
+
+  const FabricPorts ports = sort_fabric_ports(report, daemon);
+  if (require_connectivity && !ports.cut_off.empty()) {
+    const std::string cause = verdict.summary.empty() ? "" : "; " + verdict.summary;
+    return {CheckLevel::Critical, "no peer is reached on " + list_in_words(ports.cut_off) + cause};
+  }
+  if (verdict.level == CheckLevel::Warning) return verdict;
+  if (!ports.unreadable.empty()) {
+    return {CheckLevel::Unknown, "cannot read the state of " + list_in_words(ports.unreadable)};
+  }
+  if (daemon != nullptr && daemon->has_unknown_findings) {
+    return {CheckLevel::Unknown, "the daemon reports a finding that this version does not know"};
+  }
+
+  verdict.summary = all_well_summary(report, ports);
+  if (require_connectivity && !ports.untested.empty()) {
+    std::string why = "no heartbeat has ended on " + list_in_words(ports.untested);
+    if (daemon == nullptr || !daemon->meshed)
+      why = daemon == nullptr ? "no daemon answers" : "the daemon has no peers";
+    verdict.summary += "; connectivity is untested, since " + why;
+  }
+  return verdict;
+}
+
+}  // namespace rdmawatch

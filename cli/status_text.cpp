@@ -1,0 +1,131 @@
+#include "cli/status_text.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "exporters/report_lookup.h"
+#include "model/node_snapshot.h"
+#include "model/text.h"
+
+namespace rdmawatch {
+namespace {
+
+Cell path_count_cell(const PathCount& count) {
+  if (count.all == 0) return {"-", Tone::Faint};
+  Tone tone = count.up == count.all ? Tone::Good : Tone::Plain;
+  if (count.failed > 0) tone = count.up == 0 ? Tone::Bad : Tone::Warning;
+  return {fmt::format("{}/{} up", count.up, count.all), tone};
+}
+
+Cell port_state_cell(const DaemonStatus::Port& port) {
+  if (port.state.empty()) return {"unknown", Tone::Faint};
+  if (port.state.starts_with("ACTIVE")) return {port.state, Tone::Good};
+  return {port.physical_state.empty() ? port.state : fmt::format("{} ({})", port.state, port.physical_state),
+          port.role == "fabric" ? Tone::Bad : Tone::Faint};
+}
+
+std::string status_ports(const DaemonStatus& status, const Terminal& terminal) {
+  if (status.ports.empty()) return terminal.paragraph("No RDMA ports.");
+  std::vector<Row> rows;
+  for (const DaemonStatus::Port& port : status.ports) {
+    // A port that is down shows a made-up rate.
+    const bool has_rate = port.bits_per_second != 0 && port.state != "DOWN";
+    Row& row = rows.emplace_back(Row{{port_name(port.device, port.port), Tone::Strong},
+                                     port_state_cell(port),
+                                     {port.link_layer},
+                                     {has_rate ? format_rate(port.bits_per_second) : "-"},
+                                     {port.address.empty() ? "-" : port.address}});
+    if (status.meshed) row.push_back(path_count_cell(paths_of_port(status, port.device, port.port)));
+    std::string why = port.reason;
+    if (port.role == "fabric" && !port.left_out.empty()) why += "; no heartbeat: " + port.left_out;
+    row.push_back({port.role});
+    row.push_back({why, Tone::Faint});
+  }
+  std::vector<std::string> headings{"PORT", "STATE", "LINK", "RATE", "ADDRESS", "ROLE", "WHY"};
+  if (status.meshed) headings.insert(headings.end() - 2, "PATHS");
+  return terminal.table(headings, rows);
+}
+
+Row status_peer_row(const DaemonStatus& status, const DaemonStatus::Peer& peer) {
+  PathCount count;
+  std::optional<Duration> slowest;
+  for (const DaemonStatus::Path& path : status.paths) {
+    if (path.peer != peer.name) continue;
+    count.add(path);
+    slowest = std::max(slowest, path.rtt);
+  }
+  return {{peer.name, Tone::Strong},
+          {peer.state, peer.state == "answering" ? Tone::Good : Tone::Warning},
+          path_count_cell(count),
+          {slowest ? format_duration(*slowest) : "-"},
+          {peer.detail, Tone::Faint}};
+}
+
+std::string status_mesh(const DaemonStatus& status, const Terminal& terminal) {
+  if (!status.meshed) return terminal.paragraph("No heartbeat: the settings name no peers.");
+  std::vector<Row> peers;
+  peers.reserve(status.peers.size());
+  for (const DaemonStatus::Peer& peer : status.peers) peers.push_back(status_peer_row(status, peer));
+  std::string text =
+      peers.empty() ? "" : terminal.table({"PEER", "DAEMON", "PATHS", "MAX RTT", "NOTE"}, peers);
+  text += terminal.paragraph(
+      fmt::format("Tested {} of {} listed peers so far.", status.members_covered, status.members));
+
+  std::vector<Row> troubled;
+  for (const DaemonStatus::Path& path : status.paths) {
+    if (path.state == "up") continue;
+    troubled.push_back({{port_name(path.device, path.port)},
+                        {path.peer + " " + port_name(path.peer_device, path.peer_port)},
+                        {path.state, path.state == "failed" ? Tone::Bad : Tone::Faint},
+                        {path.note, Tone::Faint}});
+  }
+  if (!troubled.empty()) text += '\n' + terminal.table({"FROM", "TO", "PATH", "NOTE"}, troubled);
+  return text;
+}
+
+std::string owners_of_queue_pairs(const DaemonStatus& status, const Finding& finding,
+                                  const Terminal& terminal) {
+  if (finding.code != Code::TrafficBlackhole && finding.code != Code::ConnectionStalled) return {};
+  std::string text;
+  for (const QueuePairOwner& owner : status.owners) {
+    if (owner.device != finding.device || owner.port != finding.port) continue;
+    const std::string process = owner.process.empty() ? "unnamed" : owner.process;
+    text += terminal.paragraph(fmt::format("{} (pid {}): {}", process, owner.pid, owner.queue_pairs), 4);
+  }
+  return text.empty() ? text : terminal.paragraph("Queue pairs on this port, by owner:", 2) + text;
+}
+
+std::string status_findings(const DaemonStatus& status, const Terminal& terminal) {
+  std::string text;
+  for (const Finding& finding : status.findings) {
+    if (!text.empty()) text += '\n';
+    text += terminal.finding(finding) + owners_of_queue_pairs(status, finding, terminal);
+    text += terminal.paragraph(fmt::format("Since: {} ({} ago)", format_rfc3339(finding.since),
+                                           format_duration(status.time - finding.since)),
+                               2);
+  }
+  if (status.findings.empty()) text = terminal.paragraph("No findings.");
+  for (const std::string& notice : status.notices) text += terminal.paragraph("Notice: " + notice);
+  return text;
+}
+
+std::string status_heading(const DaemonStatus& status, const Terminal& terminal) {
+  const std::string_view verdict = verdict_word(status.findings);
+  Tone tone = verdict == "critical" ? Tone::Bad : Tone::Warning;
+  if (verdict == "ok") tone = Tone::Good;
+  return fmt::format("{}: {} {}\n", terminal.paint(Tone::Strong, status.node), terminal.paint(tone, verdict),
+                     terminal.paint(Tone::Faint, fmt::format("(rdmawatch {}, {})", status.version,
+                                                             format_rfc3339(status.time))));
+}
+
+}  // namespace
+
+std::string status_text(const DaemonStatus& status, const Terminal& terminal, FindingsPlace place) {
+  const std::string tables = status_ports(status, terminal) + '\n' + status_mesh(status, terminal);
+  const std::string findings = status_findings(status, terminal);
+  return status_heading(status, terminal) + '\n' +
+         (place == FindingsPlace::First ? findings + '\n' + tables : tables + '\n' + findings);
+}
+
+}  // namespace rdmawatch
