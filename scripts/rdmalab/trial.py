@@ -10,7 +10,7 @@ from rdmalab.scenarios import Scenario
 from rdmalab.support import LabError
 from rdmalab.watcher import Finding, Watcher, matches_any
 
-DEADLINE = 90  # Generous, for a loaded machine. How long it really takes is the benchmark's question.
+DEADLINE = 60  # Generous, for a loaded machine. How long it really takes is the benchmark's question.
 
 
 class WrongVerdict(LabError):
