@@ -33,7 +33,7 @@ constexpr const char* kProgramExamples = R"(Examples:
 // In the order of the help.
 std::vector<Command> add_commands(CLI::App& program) {
   std::vector<Command> commands;
-  // commands.push_back(add_run_command(program));
+  commands.push_back(add_run_command(program));
 
   commands.push_back(add_status_command(program));
   commands.push_back(add_check_command(program));
