@@ -1,7 +1,6 @@
 """Prints the table of docs/performance.md. Exits with 1 when a target is missed."""
 
 import argparse
-import json
 import os
 import tempfile
 import time
@@ -11,10 +10,11 @@ from statistics import median
 from typing import Callable
 
 from rdmabench.reads import HardwareReads, ReadCounter
-from rdmabench.subjects import BusyNode, Subject, node_exporter, rdmawatch
-from rdmalab.support import default_binary, progress, run, run_program
+from rdmabench.subjects import BusyNode, Subject, instant_mesh, node_exporter, rdmawatch
+from rdmalab.support import LabError, default_binary, progress, run_program, wait_for
 
 PORTS, MANY_PORTS = 9, 90
+RAILS = NEIGHBOURS = 8
 REPEATS = 10
 CYCLE = 30  # seconds in which every slow value is read once
 
@@ -43,6 +43,17 @@ def each_second(seconds: int, action: Callable[[], None]) -> float:
     return time.monotonic() - began
 
 
+def cpu_percents(nodes: list[BusyNode], subjects: list[Subject], seconds: int) -> list[float]:
+    def advance() -> None:
+        for node in nodes:
+            node.advance()
+
+    each_second(5, advance)  # past the start
+    before = [subject.cpu_seconds() for subject in subjects]
+    elapsed = each_second(seconds, advance)
+    return [100 * (subject.cpu_seconds() - start) / elapsed for subject, start in zip(subjects, before)]
+
+
 def scrapes(table: Table, node: BusyNode, ours: Subject, theirs: Subject, rounds: int) -> None:
     table.row("Series", str(ours.series()), str(theirs.series()))
     for encoding, title, targets in ("identity", "Scrape", (0.5, 0.15)), ("gzip", "With gzip", (None, None)):
@@ -64,15 +75,7 @@ def polling(table: Table, root: Path, seconds: int) -> None:
     nodes = [BusyNode(root / f"ports{count}", count) for count in (0, PORTS, MANY_PORTS)]
     with ExitStack() as stack:
         subjects = [stack.enter_context(rdmawatch(default_binary(), node)) for node in nodes]
-
-        def advance() -> None:
-            for node in nodes:
-                node.advance()
-
-        each_second(5, advance)
-        before = [subject.cpu_seconds() for subject in subjects]
-        elapsed = each_second(seconds, advance)
-        _, few, many = (100 * (each.cpu_seconds() - start) / elapsed for each, start in zip(subjects, before))
+        _, few, many = cpu_percents(nodes, subjects, seconds)
         for subject in subjects:
             subject.scrape()
         base, small, large = (subject.megabytes("RssAnon") for subject in subjects)
@@ -84,10 +87,18 @@ def polling(table: Table, root: Path, seconds: int) -> None:
               "", "at most 11 ×", growth <= 11)
 
 
-def mesh(table: Table) -> None:
-    percent = json.loads(run(os.environ["MESH_BENCH_BINARY"], "--json"))["cpu_percent"]
-    table.row("CPU of the mesh: 8 rails, 8 neighbours", f"{percent:.3f} % of a core", "", "at most 0.5 %",
-              percent <= 0.5)
+def mesh(table: Table, root: Path, seconds: int) -> None:
+    nodes = [BusyNode(root / f"member{number}", RAILS, number) for number in range(1, NEIGHBOURS + 2)]
+    with instant_mesh(Path(os.environ["INSTANT_DAEMON_BINARY"]), nodes) as subjects:
+        def all_up() -> bool:
+            return all(each.series("rdmawatch_path_up.* 1$") == RAILS * NEIGHBOURS for each in subjects)
+
+        wait_for(all_up, "every path to be up", timeout=120, interval=1)
+        percent = median(cpu_percents(nodes, subjects, seconds))
+        if not all_up():
+            raise LabError("a path went down while the mesh was measured")
+    table.row(f"CPU with the mesh on: {RAILS} rails, {NEIGHBOURS} neighbours", f"{percent:.3f} % of a core",
+              "", "at most 0.5 %", percent <= 0.5)
 
 
 def reads_while_scraped(node: BusyNode, subject: Subject, seconds: int, scrapers: int) -> HardwareReads:
@@ -125,7 +136,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
     parser.add_argument("--part", action="append", choices=parts, help="run only these (default: all)")
     parser.add_argument("--rounds", type=int, default=30, help="of scrapes (default: 30)")
-    parser.add_argument("--seconds", type=int, default=2 * CYCLE, help="of polling (default: 60)")
+    parser.add_argument("--seconds", type=int, default=2 * CYCLE, help="to measure CPU over (default: 60)")
     arguments = parser.parse_args()
     if min(arguments.rounds, arguments.seconds) < 1:
         parser.error("--rounds and --seconds must be at least 1")
@@ -140,7 +151,7 @@ def main() -> int:
         if "polling" in wanted:
             polling(table, Path(folder), arguments.seconds)
         if "mesh" in wanted:
-            mesh(table)
+            mesh(table, Path(folder), arguments.seconds)
         if "hardware" in wanted:
             hardware(table, node)
     return int(table.missed)

@@ -2,10 +2,11 @@
 
 import random
 import re
+import secrets
 import socket
 import subprocess
 import time
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from http.client import HTTPConnection
 from pathlib import Path
 from typing import Iterator
@@ -22,8 +23,8 @@ TRAFFIC = [name for name in PORT_COUNTERS if name.endswith(("_data", "_packets")
 class BusyNode:
     """Healthy mlx5 InfiniBand ports under load, with P_Key tables of the real length."""
 
-    def __init__(self, root: Path, ports: int) -> None:
-        tree = Tree(root)
+    def __init__(self, root: Path, ports: int, machine: int = 1) -> None:
+        tree = Tree(root, machine)
         self.sysfs: Path = tree.sysfs
         self.procfs: Path = tree.procfs
         self.ports: list[Path] = []
@@ -104,6 +105,27 @@ def rdmawatch(binary: Path, node: BusyNode) -> Iterator[Subject]:
         yield subject
     finally:
         daemon.close(show_log=False)
+
+
+@contextmanager
+def instant_mesh(binary: Path, nodes: list[BusyNode]) -> Iterator[list[Subject]]:
+    """Whole daemons that talk TLS over loopback, and whose beats complete at once."""
+    with ExitStack() as stack:
+        key, port, subjects = secrets.token_hex(32), free_port(), []
+        for number, node in enumerate(nodes, 1):
+            daemon = Daemon(binary, name=f"node{number}")
+            stack.callback(daemon.close, show_log=False)
+            key_file = daemon.folder / "mesh.key"
+            key_file.touch(0o600)
+            key_file.write_text(key)
+            daemon.configure({"poll_interval": "1s", "mesh": {
+                "peers": [f"127.0.0.[1-{len(nodes)}]"], "listen_address": f"127.0.0.{number}", "port": port,
+                "key_file": key_file}})
+            daemon.process = subprocess.Popen(
+                [binary, daemon.settings_file, node.sysfs, node.procfs, f"127.0.0.1:{daemon.port}",
+                 daemon.socket], stderr=stack.enter_context(daemon.log_file.open("ab")))
+            subjects.append(Subject(daemon.process.pid, daemon.port))
+        yield subjects
 
 
 @contextmanager
