@@ -116,7 +116,7 @@ def test_odd_names_and_bytes_give_a_valid_scrape(tree, watch):
     daemon = watch()
     text = daemon.get("/metrics")
     checked = subprocess.run(["promtool", "check", "metrics"], input=text, capture_output=True, text=True)
-    assert checked.returncode == 0, checked.stderr
+    assert checked.returncode in (0, 3), checked.stderr  # 3 is advice on style, 1 a parse error
     assert text.count('counter="bad') == 1 and "\x1b" not in text
     for name, value in {"Tx Wait": 7, "SwLinkUp,32": 0}.items():
         assert daemon.samples()[series("rdmawatch_hw_counter_total", "hfi1_0", name)] == value
