@@ -66,8 +66,9 @@ class Daemon:
                         " && ".join([*mounts, 'exec "$@"']), "sh"]
 
     def common_flags(self):
-        return [f"--config.file={self.settings_file}", f"--path.sysfs={self.sysfs}",
-                f"--path.procfs={self.procfs}", f"--path.socket={self.socket}"]
+        settings = [f"--config.file={self.settings_file}"] if self.settings_file else []
+        return [*settings, f"--path.sysfs={self.sysfs}", f"--path.procfs={self.procfs}",
+                f"--path.socket={self.socket}"]
 
     def spawn(self, **popen_arguments):
         """Starts it and returns at once."""
