@@ -21,7 +21,7 @@ rdmawatch_part(collectors rdmawatch_model PkgConfig::SPDLOG PkgConfig::MNL PkgCo
 rdmawatch_part(mesh rdmawatch_config rdmawatch_asio PkgConfig::SPDLOG PkgConfig::IBVERBS PkgConfig::RDMACM
                PkgConfig::IBUMAD)
 rdmawatch_part(diagnosis rdmawatch_model)
-rdmawatch_part(exporters rdmawatch_model PkgConfig::SPDLOG PkgConfig::PROMETHEUS PkgConfig::SYSTEMD)
+rdmawatch_part(exporters rdmawatch_model PkgConfig::SPDLOG PkgConfig::SYSTEMD)
 rdmawatch_embed(rdmawatch_exporters exporters/status_page)
 rdmawatch_part(daemon rdmawatch_config rdmawatch_collectors rdmawatch_mesh rdmawatch_diagnosis
                rdmawatch_exporters PkgConfig::ZLIB PkgConfig::CRYPT)
