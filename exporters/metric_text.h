@@ -24,8 +24,8 @@ class Labels {
 };
 
 // Writes Prometheus's text format, with all 64 bits of a counter. A family with no sample leaves no trace,
-// and a repeated series is dropped. prometheus-cpp, which copies every label of every series, takes five times
-// as long.
+// and a repeated series is dropped. prometheus-cpp, which copies every label of every series, takes five
+// times as long.
 class MetricText {
  public:
   // Each begins a family. `name` and `help` must last until the next one begins.

@@ -1,11 +1,11 @@
 """From the switch to Prometheus, and to a pager."""
 
 import json
-import subprocess
 from contextlib import ExitStack
 
 from rdmalab import monitoring, scenarios, wait_for
 from rdmalab.trial import Trial
+from scrape_check import promtool_complaints
 
 NODES = ["node2", "node1", "node3", "node4"]
 
@@ -14,9 +14,7 @@ def test_metrics_of_a_healthy_mesh_reach_prometheus(mesh):
     for daemon in mesh.daemons.values():
         paths = daemon.status()["paths"]
         assert len(paths) == 6 and all(0 < path["rtt_seconds"] < 5 for path in paths)
-    check = subprocess.run(["promtool", "check", "metrics"], input=mesh.daemons["node1"].get("/metrics"),
-                           capture_output=True, text=True)
-    assert (check.returncode, check.stdout + check.stderr) == (0, "")
+    assert promtool_complaints(mesh.daemons["node1"].get("/metrics")) == []
     with monitoring.prometheus(mesh) as prometheus:
         for query, series in {
             "rdmawatch_path_up == 1": 24,

@@ -2,13 +2,13 @@
 
 import os
 import shutil
-import subprocess
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from rdmabench.reads import ReadCounter
+from scrape_check import promtool_complaints
 from sysfs_tree import KINDS, Tree, write
 
 TIMEOUTS = "rdmawatch_port_ack_timeouts_total"
@@ -115,8 +115,7 @@ def test_odd_names_and_bytes_give_a_valid_scrape(tree, watch):
         write(device.port.path / "hw_counters" / name, 7)
     daemon = watch()
     text = daemon.get("/metrics")
-    checked = subprocess.run(["promtool", "check", "metrics"], input=text, capture_output=True, text=True)
-    assert checked.returncode in (0, 3), checked.stderr  # 3 is advice on style, 1 a parse error
+    assert promtool_complaints(text) == []
     assert text.count('counter="bad') == 1 and "\x1b" not in text
     for name, value in {"Tx Wait": 7, "SwLinkUp,32": 0}.items():
         assert daemon.samples()[series("rdmawatch_hw_counter_total", "hfi1_0", name)] == value

@@ -7,6 +7,7 @@ import urllib.request
 import pytest
 
 from daemon_process import free_port
+from scrape_check import promtool_complaints
 from sysfs_tree import KINDS, Tree
 
 ALIASES = {"metrics": {"node_exporter_names": True}}
@@ -67,8 +68,7 @@ def test_promtool_accepts_every_driver_and_any_text(tree, start):
     devices[0].set(node_desc=b'a "quoted" \\ <b>\x1b[2J\xff} 1\nforged 1\n')
     devices[0].port.set({"link_downed": 255, 'hw_counters/odd "name"\\': 1})
     scrape = start(ALIASES).get("/metrics")
-    check = subprocess.run(["promtool", "check", "metrics"], input=scrape, capture_output=True, text=True)
-    assert (check.returncode, check.stdout + check.stderr) == (0, "")
+    assert promtool_complaints(scrape) == []
     series = [line.rpartition(" ")[0] for line in scrape.splitlines() if not line.startswith("#")]
     assert len(series) == len(set(series)) and "forged" not in series
     assert r'counter="odd \"name\"\\"} 1' in scrape

@@ -94,7 +94,7 @@ def test_an_instance_that_starts_late_or_forgets_is_told_again(port, start_daemo
     with instance:
         again = instance.wait_for_alert(timeout=60)
     assert again["fingerprint"] == first["fingerprint"] and again["endsAt"] > first["endsAt"]
-    assert daemon.log().count("cannot push") == 1
+    assert daemon.log().count("warn cannot push") == 1
 
 
 def test_a_dead_and_a_silent_instance_delay_nothing(port, start_daemon, stack, tmp_path):
