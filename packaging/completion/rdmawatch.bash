@@ -19,7 +19,7 @@ _rdmawatch() {
     _filedir -d
   elif [[ $prev == --* && $help == *"$prev FILE"* ]]; then
     _filedir
-  elif $split || [[ $prev == --* && $help == *"$prev "[A-Z]* ]]; then
+  elif $split || [[ $prev == --* && $help == *"$prev "[[A-Z]* ]]; then
     return
   elif [[ $cur == -* ]]; then
     choices=$(sed -n 's/^  \(-.,\)\{0,1\}\(--[a-z.-]*\).*/\2/p' <<<"$help")
