@@ -22,9 +22,9 @@ constexpr Duration kStateRound = 1s;
 constexpr Duration kLastWritePatience = 500ms;
 constexpr std::size_t kLongestStateNotice = 1024;
 
-using FileStamp = std::tuple<ino_t, off_t, time_t, long>;
+using RetirementsStamp = std::tuple<ino_t, off_t, time_t, long>;
 
-FileStamp stamp_of_file(const std::string& path) {
+RetirementsStamp stamp_of_file(const std::string& path) {
   struct stat about{};
   if (::stat(path.c_str(), &about) != 0) return {};
   return {about.st_ino, about.st_size, about.st_ctim.tv_sec, about.st_ctim.tv_nsec};
@@ -34,7 +34,7 @@ FileStamp stamp_of_file(const std::string& path) {
 
 struct StateKeeper::Shared {
   std::string directory;
-  FileStamp retirements_stamp;  // the thread's own
+  RetirementsStamp retirements_stamp;  // the thread's own
 
   std::mutex mutex;
   std::condition_variable changed;
@@ -70,7 +70,7 @@ struct StateKeeper::Shared {
   }
 
   void follow_retirements() {
-    const FileStamp stamp = stamp_of_file(retirements_path(directory));
+    const RetirementsStamp stamp = stamp_of_file(retirements_path(directory));
     if (std::exchange(retirements_stamp, stamp) == stamp) return;
     auto read = read_retirements(directory);
     const std::lock_guard lock(mutex);
