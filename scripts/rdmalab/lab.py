@@ -184,6 +184,7 @@ def start_lab(nodes: int = 3, rails: int = 1, guests: Mapping[str, Guest] | None
             (node.folder / "setup.sh").write_text(machine.setup_script(shape, name, guest, lab.binary))
             command = machine.qemu_command(shape, name, guest, kernel_folder, initramfs, node.folder)
             machines[name] = stack.enter_context(lab.host_process(name, command))
+            machine.favour(machines[name].pid)
 
         def booted() -> bool:
             for name, process in machines.items():

@@ -1,6 +1,8 @@
 """How one node is booted: its QEMU command line and the set-up that its first process applies."""
 
+import os
 import shlex
+from contextlib import suppress
 from pathlib import Path
 
 from rdmalab import topology
@@ -9,8 +11,23 @@ from rdmalab.support import CHECKOUT
 from rdmalab.topology import Guest, Topology
 
 # no_timer_check: on a busy host the kernel takes a late timer interrupt for broken hardware, and panics.
+# Those after it save time: without randomised addresses, QEMU can use its translations again.
 KERNEL_ARGUMENTS = ("console=ttyS0 quiet panic=-1 mitigations=off no_timer_check tsc=reliable net.ifnames=0 "
-                    "cryptomgr.notests init_on_alloc=0")
+                    "cryptomgr.notests init_on_alloc=0 norandmaps audit=0 nowatchdog "
+                    "randomize_kstack_offset=off hardened_usercopy=off")
+CPU = "Nehalem"  # x86-64-v2. Later features only make the emulation slower.
+NICENESS = -10
+
+
+def favour(pid: int) -> None:
+    """Puts a machine ahead of the host's other work, where allowed: its processor is also its adapter.
+
+    Call it before QEMU starts its threads. With autogroups, the scheduler heeds only the session's value.
+    """
+    with suppress(OSError):
+        os.setpriority(os.PRIO_PROCESS, pid, NICENESS)
+    with suppress(OSError):
+        Path(f"/proc/{pid}/autogroup").write_text(str(NICENESS))
 
 
 def add_device_command(rail: int) -> str:
@@ -60,7 +77,7 @@ def qemu_command(shape: Topology, name: str, guest: Guest, kernel: Path, initram
                  folder: Path) -> list[str]:
     number = shape.number(name)
     command = [
-        "qemu-system-x86_64", "-name", name, "-accel", "tcg", "-cpu", "max", "-m", str(guest.memory_mb),
+        "qemu-system-x86_64", "-name", name, "-accel", "tcg", "-cpu", CPU, "-m", str(guest.memory_mb),
         "-nodefaults", "-no-reboot", "-display", "none", "-serial", "stdio",
         "-kernel", str(kernel / "vmlinuz"), "-initrd", str(initramfs), "-append", KERNEL_ARGUMENTS,
         *_share("root", guest.root.resolve(), ",readonly=on"),
