@@ -1,4 +1,4 @@
-// The mesh at scale, in simulation. Usage: fleet_bench [faults|calm|scale]... [SEED]
+// The mesh at scale, in simulation.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -15,9 +15,33 @@
 namespace rdmawatch::sim {
 namespace {
 
-constexpr int kFleet = 1000;
-constexpr int kRails = 8;
+constexpr const char* kUsage =
+    "usage: fleet_bench [faults|calm|scale]... [nodes=1000] [rails=8] [rounds=10] [at_once=12] [seed=1]\n";
 constexpr Duration kWarmUp = 8s;
+
+struct Options {
+  int nodes = 1000;
+  int rails = 8;
+  int rounds = 10;
+  int at_once = 12;
+  int seed = 1;
+
+  [[nodiscard]] NetworkOptions network(LinkLayer link_layer = LinkLayer::InfiniBand) const {
+    return {
+        .nodes = nodes, .rails = rails, .link_layer = link_layer, .seed = static_cast<std::uint64_t>(seed)};
+  }
+
+  bool take(std::string_view argument) {
+    const std::map<std::string_view, int*> fields{
+        {"nodes", &nodes}, {"rails", &rails}, {"rounds", &rounds}, {"at_once", &at_once}, {"seed", &seed}};
+    const std::vector<std::string_view> halves = split(argument, '=');
+    const auto value =
+        halves.size() == 2 && fields.contains(halves[0]) ? parse_unsigned(halves[1]) : std::nullopt;
+    if (!value || *value == 0 || *value > 100'000) return false;
+    *fields.at(halves[0]) = static_cast<int>(*value);
+    return true;
+  }
+};
 
 void print_lines(const char* title, const std::vector<std::string>& lines) {
   fmt::print("{}: {}\n", title, lines.size());
@@ -25,16 +49,14 @@ void print_lines(const char* title, const std::vector<std::string>& lines) {
     fmt::print("  {}\n", line);
 }
 
-bool bench_faults(LinkLayer link_layer, std::uint64_t seed) {
-  constexpr int kRounds = 20;
-  constexpr int kAtOnce = 6;
-  Fabric fabric({.nodes = kFleet, .rails = kRails, .link_layer = link_layer, .seed = seed});
+bool bench_faults(LinkLayer link_layer, const Options& options) {
+  Fabric fabric(options.network(link_layer));
   fabric.start_all();
   fabric.run_for(kWarmUp);
   fabric.take_sightings();
-  CampaignScore score = run_campaign(fabric, kRounds, kAtOnce);
-  fmt::print("\n{}: {} nodes, {} rails, {} faults, {} at once\n", name_of(link_layer), kFleet, kRails,
-             kRounds * kAtOnce, kAtOnce);
+  CampaignScore score = run_campaign(fabric, options.rounds, options.at_once);
+  fmt::print("\n{}: {} nodes, {} rails, {} faults, {} at once\n", name_of(link_layer), options.nodes,
+             options.rails, options.rounds * options.at_once, options.at_once);
   fmt::print("{:<18}{:>8}{:>8}{:>10}{:>10}\n", "fault", "made", "right", "median", "worst");
   for (auto& [kind, result] : score.kinds) {
     auto& times = result.named_after;
@@ -49,13 +71,14 @@ bool bench_faults(LinkLayer link_layer, std::uint64_t seed) {
   print_lines("healthy nodes blamed", score.wrongly_blamed);
   print_lines("other unexpected findings", score.unexpected);
   print_lines("not cleared 15 s after the fault", score.not_cleared);
-  return score.wrongly_blamed.empty() && score.missed.size() * 100 <= kRounds * kAtOnce;
+  return score.wrongly_blamed.empty() && std::ssize(score.missed) * 100 <= options.rounds * options.at_once;
 }
 
 // An event that is no node's fault.
 template <typename Event>
-bool bench_blameless(const char* title, const std::vector<int>& powered, std::uint64_t seed, Event event) {
-  Fabric fabric({.nodes = kFleet, .rails = kRails, .seed = seed});
+bool bench_blameless(const char* title, const std::vector<int>& powered, const Options& options,
+                     Event event) {
+  Fabric fabric(options.network());
   fabric.start_nodes(powered);
   fabric.run_for(kWarmUp);
   event(fabric);
@@ -73,36 +96,39 @@ bool bench_blameless(const char* title, const std::vector<int>& powered, std::ui
   return blamed.empty();
 }
 
-bool bench_calm(std::uint64_t seed) {
-  const std::vector<int> all = node_range(0, kFleet);
-  const std::vector<int> leaf = node_range(96, 32);
+bool bench_calm(const Options& options) {
+  const std::vector<int> all = node_range(0, options.nodes);
+  const std::vector<int> leaf = node_range(32, 32);
   const std::set<int> on_leaf(leaf.begin(), leaf.end());
   std::vector<int> tenth;
-  std::sample(all.begin(), all.end(), std::back_inserter(tenth), kFleet / 10, std::mt19937_64(seed));
-  bool ok = bench_blameless("Rolling reboot, 100 at a time", all, seed,
-                            [](Fabric& fabric) { roll_reboots(fabric, 100); });
-  ok &= bench_blameless("A leaf switch of 32 ports loses power", all, seed, [&](Fabric& fabric) {
-    for (const int node : leaf) fabric.network().port({node, 3}).active = false;
+  std::sample(all.begin(), all.end(), std::back_inserter(tenth), options.nodes / 10,
+              std::mt19937_64(options.network().seed));
+  bool ok = bench_blameless("Rolling reboot, a fifth at a time", all, options,
+                            [](Fabric& fabric) { roll_reboots(fabric, fabric.size() / 5); });
+  ok &= bench_blameless("A leaf switch of 32 ports loses power", all, options, [&](Fabric& fabric) {
+    for (const int node : leaf) fabric.network().port({node, 0}).active = false;
   });
-  ok &= bench_blameless("A leaf switch forwards nothing", all, seed,
-                        [&](Fabric& fabric) { fabric.network().add_filter(black_hole(on_leaf, 3)); });
-  ok &= bench_blameless("A leaf switch loses its uplinks", all, seed,
-                        [&](Fabric& fabric) { fabric.network().add_filter(split_off(on_leaf, 3)); });
-  ok &= bench_blameless("Nine in ten members are powered off", tenth, seed,
+  ok &= bench_blameless("A leaf switch forwards nothing", all, options,
+                        [&](Fabric& fabric) { fabric.network().add_filter(black_hole(on_leaf, 0)); });
+  ok &= bench_blameless("A leaf switch loses its uplinks", all, options,
+                        [&](Fabric& fabric) { fabric.network().add_filter(split_off(on_leaf, 0)); });
+  ok &= bench_blameless("Nine in ten members are powered off", tenth, options,
                         [](Fabric& fabric) { fabric.run_for(2min); });
   return ok;
 }
 
-bool bench_scale(std::uint64_t seed) {
+bool bench_scale(const Options& options) {
   constexpr int kSeconds = 14;  // takes in a visit of the sweep
   constexpr int kWatched = 100;
   fmt::print("\nThe most that any of {} nodes held, and their mean rate of beats, on {} rails\n", kWatched,
-             kRails);
+             options.rails);
   fmt::print("{:>8}{:>14}{:>14}{:>10}{:>16}\n", "members", "queue pairs", "connections", "beats/s",
              "paths exported");
   bool ok = true;
   for (const int members : {100, 1000, 10000}) {
-    Fabric fabric({.nodes = members, .rails = kRails, .seed = seed});
+    NetworkOptions network = options.network();
+    network.nodes = members;
+    Fabric fabric(network);
     fabric.start_all();
     fabric.run_for(5s);
     const auto beats = [&fabric] {
@@ -134,26 +160,28 @@ bool bench_scale(std::uint64_t seed) {
 
 int main(int count, char** arguments) {
   using namespace rdmawatch;
-  std::vector<std::string_view> parts(arguments + 1, arguments + count);
-  const auto given_seed = parts.empty() ? std::nullopt : parse_unsigned(parts.back());
-  if (given_seed) parts.pop_back();
-  const std::uint64_t seed = given_seed.value_or(1);
-  if (parts.empty()) parts = {"faults", "calm", "scale"};
-  std::setvbuf(stdout, nullptr, _IOLBF, 0);
-  bool ok = true;
-  for (const std::string_view part : parts) {
-    if (part == "faults") {
-      for (const LinkLayer layer : {LinkLayer::InfiniBand, LinkLayer::Ethernet})
-        ok &= sim::bench_faults(layer, seed);
-    } else if (part == "calm") {
-      ok &= sim::bench_calm(seed);
-    } else if (part == "scale") {
-      ok &= sim::bench_scale(seed);
+  sim::Options options;
+  std::set<std::string_view> parts;
+  bool usable = true;
+  for (const std::string_view argument : std::span(arguments + 1, arguments + count)) {
+    if (argument == "faults" || argument == "calm" || argument == "scale") {
+      parts.insert(argument);
     } else {
-      fmt::print(stderr, "usage: fleet_bench [faults|calm|scale]... [SEED]\n");
-      return 2;
+      usable = usable && options.take(argument);
     }
   }
+  if (!usable || options.nodes < std::max(64, 5 * options.at_once)) {
+    fmt::print(stderr, "{}with at least 64 nodes, and five for each fault at once\n", sim::kUsage);
+    return 2;
+  }
+  std::setvbuf(stdout, nullptr, _IOLBF, 0);
+  bool ok = true;
+  if (parts.empty() || parts.contains("faults")) {
+    for (const LinkLayer layer : {LinkLayer::InfiniBand, LinkLayer::Ethernet})
+      ok &= sim::bench_faults(layer, options);
+  }
+  if (parts.empty() || parts.contains("calm")) ok &= sim::bench_calm(options);
+  if (parts.empty() || parts.contains("scale")) ok &= sim::bench_scale(options);
   fmt::print("\n{}\n", ok ? "All targets hold." : "A target was missed.");
   return ok ? 0 : 1;
 }
