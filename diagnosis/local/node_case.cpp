@@ -54,6 +54,7 @@ bool NodeCase::still_coming_up(const PortCase& port) const {
 
 void excuse_for_boot(const NodeCase& node, Finding& finding) {
   finding.severity = Severity::Info;
+  finding.scope = Scope::Fabric;  // whose fault it is, if anyone's, is not known yet
   finding.evidence.push_back(
       fmt::format("the node booted {} ago, and is given {} to come up",
                   format_duration(node.snapshot.host.uptime.value_or(0s)),

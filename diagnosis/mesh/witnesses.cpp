@@ -12,6 +12,8 @@ namespace {
 constexpr Duration kSameMoment = 5s;
 constexpr Duration kWaitForReports = 5s;
 constexpr Duration kWaitForTests = 10s;
+// After a shared outage the ports come back one by one, and the last is no more to blame than the first.
+constexpr Duration kRecoverySpread = 20s;
 
 using Names = std::set<std::string, decltype(&natural_less)>;
 
@@ -22,6 +24,8 @@ void add_lost_beyond(const PortSurvey& survey, Instant moment, Names& lost) {
   Names reached(natural_less);
   Names beyond(natural_less);
   for (const Contact& contact : survey.contacts) {
+    // A peer that is cut off itself has lost everyone, which says nothing of them.
+    if (!contact.reached_others({.since = moment, .last = survey.now})) continue;
     for (const Reach* other : contact.others) {
       if (other->seen.state == PathState::Up && other->seen.last >= moment) reached.insert(other->peer);
       if (other->seen.state == PathState::Failed && same_moment(other->seen.since, moment)) {
@@ -34,11 +38,18 @@ void add_lost_beyond(const PortSurvey& survey, Instant moment, Names& lost) {
   }
 }
 
+bool has_just_recovered(const Contact& contact, Instant began, Instant now) {
+  const Instant recently = std::max(began, now - kRecoverySpread);
+  return contact.count_others(PathState::Up) > 0 &&
+         !contact.reached_others({.since = Instant::min(), .last = recently});
+}
+
 enum class Role : std::uint8_t { Witness, Victim, Bystander, Undecided };
 
 // `cut` is the first moment at which every path of ours is known to have failed, and `began` about when
 // most of them did.
-Role role_of(const Contact& contact, Instant cut, Instant began, Instant now) {
+Role role_of(const PortSurvey& survey, const Contact& contact, Instant cut, Instant began) {
+  const Instant now = survey.now;
   if (const auto down = contact.path.peer_port_down_since) {
     return same_moment(*down, began) ? Role::Victim : Role::Bystander;
   }
@@ -47,6 +58,8 @@ Role role_of(const Contact& contact, Instant cut, Instant began, Instant now) {
   const bool patient = now - cut < kWaitForReports;
   if (!contact.peer.reach || contact.peer.reach_asked < cut)
     return patient ? Role::Undecided : Role::Bystander;
+  if (survey.local().fault == PortFault::Shared && has_just_recovered(contact, began, now))
+    return Role::Victim;
   if (contact.reached_others({.since = cut, .last = contact.path.seen.last})) return Role::Witness;
   const bool own_older_fault =
       contact.remote.fault == PortFault::Own && contact.path.seen.since < began - kSameMoment;
@@ -80,7 +93,7 @@ Testimony hear_peers(const PortSurvey& survey) {
     if (!contact.answering()) continue;
     // A failure from before our last acknowledged beat shows nothing about the port.
     if (contact.failed() && contact.path.seen.last < worked) continue;
-    switch (role_of(contact, cut, began, survey.now)) {
+    switch (role_of(survey, contact, cut, began)) {
       case Role::Witness: witnesses.insert(contact.peer.name); break;
       case Role::Victim: victims.insert(contact.peer.name); break;
       case Role::Undecided: ++testimony.undecided; break;

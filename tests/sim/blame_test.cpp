@@ -130,6 +130,19 @@ TEST_P(Blame, AShortOutageOfTheFabricBlamesNoNode) {
   }
 }
 
+TEST_P(Blame, TheLastPortToComeBackIsBlamedOnlyIfItStaysAway) {
+  Scenario fabric(nodes(4));
+  fabric.warm_up();
+  const int outage = fabric.network().add_filter(dead_fabric());
+  fabric.network().add_filter(black_hole({0}));
+  fabric.run_for(15s);
+  fabric.network().remove_filter(outage);
+  fabric.run_for(18s);
+  EXPECT_THAT(fabric.raised(), testing::Each(testing::Not(testing::HasSubstr("culprit"))));
+  fabric.run_for(30s);
+  EXPECT_EQ(fabric.holding(), isolated(0, {1, 2, 3}));
+}
+
 TEST_P(Blame, APortThatGoesDownAloneIsItsNodesFault) {
   Scenario fabric(nodes(3));
   fabric.warm_up();

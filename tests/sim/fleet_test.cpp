@@ -104,7 +104,12 @@ TEST(Fleet, ARollingRebootIsNoRdmaFault) {
   fabric.warm_up();
   roll_reboots(fabric, 4);
   fabric.run_for(10s);
-  EXPECT_THAT(fabric.raised(), Each(HasSubstr("peer_agent_down")));
+  for (const Sighting& sighting : fabric.take_sightings()) {
+    const Finding& finding = sighting.finding;
+    const bool still_booting = finding.code == Code::PortDown && finding.severity == Severity::Info;
+    EXPECT_TRUE(finding.code == Code::PeerAgentDown || still_booting) << describe(sighting);
+    EXPECT_NE(finding.scope, Scope::Node) << describe(sighting);
+  }
   EXPECT_EQ(fabric.holding(), Lines{});
 }
 
@@ -119,6 +124,15 @@ TEST(Fleet, ALeafThatForwardsNothingIsNoNodesFault) {
   EXPECT_THAT(raised, Each(Not(HasSubstr("culprit"))));
   fabric.network().remove_filter(fault);
   fabric.expect_to_clear();
+}
+
+TEST(Fleet, TwoNeighboursThatFailTogetherAreEachToBlame) {
+  Scenario fabric({.nodes = 40});
+  fabric.warm_up();
+  fabric.network().add_filter(black_hole({5, 6}));
+  fabric.run_for(6s);
+  EXPECT_THAT(fabric.raised(), testing::IsSupersetOf({"n5 mlx5_0 port_isolated node critical culprit=n5",
+                                                      "n6 mlx5_0 port_isolated node critical culprit=n6"}));
 }
 
 TEST(Fleet, TwoFaultsAtOnceAreToldApart) {

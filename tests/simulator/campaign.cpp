@@ -52,9 +52,14 @@ void score_fault(const ActiveFault& fault, Instant began, const std::vector<Sigh
   kind.named_after.push_back(named - began);
 }
 
+// These are about the recent past, and meant to outlast a fault.
+bool lingers(const Finding& finding) {
+  return finding.code == Code::SubnetManagerChanged || finding.code == Code::LinkFlapping;
+}
+
 bool called_for(const Sighting& sighting, const std::vector<ActiveFault>& faults) {
   const Finding& finding = sighting.finding;
-  return finding.severity == Severity::Info ||
+  return finding.severity == Severity::Info || lingers(finding) ||
          std::any_of(faults.begin(), faults.end(), [&](const ActiveFault& fault) {
            return has(fault.tolerated, finding.code) &&
                   std::any_of(fault.nodes.begin(), fault.nodes.end(), [&](int node) {
@@ -81,10 +86,7 @@ void play_round(Fabric& fabric, int at_once, CampaignScore& score) {
     if (!called_for(sighting, faults)) score.unexpected.push_back(describe(sighting));
   }
   for (const Sighting& left : fabric.findings()) {
-    // These two are about the recent past, and meant to stay for a while.
-    const Code code = left.finding.code;
-    if (code != Code::SubnetManagerChanged && code != Code::LinkFlapping)
-      score.not_cleared.push_back(describe(left));
+    if (!lingers(left.finding)) score.not_cleared.push_back(describe(left));
   }
 }
 

@@ -55,9 +55,7 @@ struct Injector {
   }
   [[nodiscard]] ActiveFault port_down() const {
     port().active = false;
-    ActiveFault fault = own_fault("port down", Code::PortDown, [&port = port()] { port.active = true; });
-    fault.tolerated.push_back(Code::LinkFlapping);
-    return fault;
+    return own_fault("port down", Code::PortDown, [&port = port()] { port.active = true; });
   }
   [[nodiscard]] ActiveFault one_way() const {
     return pair_fault("one-way cut", Code::PathBroken, one_way_cut(node, neighbour, rail), " outbound",
@@ -89,9 +87,7 @@ struct Injector {
     }
     const auto heal = [&port = port(), pkeys = port().pkeys] { port.pkeys = pkeys; };
     port().pkeys = {0x800b};
-    ActiveFault fault = own_fault("wrong partition", Code::PartitionMismatch, heal);
-    fault.tolerated.push_back(Code::SubnetManagerChanged);
-    return fault;
+    return own_fault("wrong partition", Code::PartitionMismatch, heal);
   }
 };
 
