@@ -38,6 +38,7 @@ struct TransportMemory {
 struct CongestionMemory {
   struct Slice {
     Duration length{};
+    int readings = 0;
     std::uint64_t waits = 0;
     std::uint64_t notifications = 0;
     std::uint64_t pauses = 0;

@@ -10,8 +10,9 @@ namespace rdmawatch {
 namespace {
 
 constexpr Duration kTransportSlice = 10s;
-// Longer than the 10 s between two reads of the error counters, so that every slice holds one.
 constexpr Duration kCongestionSlice = 15s;
+// The error counters are renewed this rarely, so fewer readings do not show that nothing was counted.
+constexpr int kReadingsPerRenewal = 10;
 
 // A driver may count one loss in more than one of these.
 double repairs_in(const TransportMemory::Slice& slice) {
@@ -90,7 +91,8 @@ void judge_congestion(NodeCase& node, PortCase& port) {
     slice.notifications += step[Measure::CnpsReceived] + step[Measure::CnpsSent];
     slice.pauses += step[Measure::PauseFramesReceived] + step[Measure::PauseFramesSent];
     slice.discards += step[Measure::TransmitDiscards] + step[Measure::ReceiveDiscards];
-    if (slice.length >= kCongestionSlice) close_congestion_slice(memory, node.policy);
+    const bool telling = ++slice.readings >= kReadingsPerRenewal || slice.waits > 0 || slice.pauses > 0 || slice.discards > 0;
+    if (telling && slice.length >= kCongestionSlice) close_congestion_slice(memory, node.policy);
   }
   if (memory.evidence.empty()) return;
 

@@ -1,0 +1,137 @@
+#include "watched_node.h"
+
+namespace rdmawatch {
+namespace {
+
+class AdapterRules : public WatchedNode {
+ protected:
+  AdapterRules() {
+    add_infiniband();
+    add_infiniband();
+  }
+};
+
+TEST_F(AdapterRules, APcieHopIsHeldToItsSlowerEnd) {
+  device().pci = PciDevice{.hops = {{"a", PciLink{16, 16}, PciLink{32, 16}, PciLink{16, 16}},
+                                    {"b", PciLink{8, 16}, PciLink{32, 16}, std::nullopt}}};
+  EXPECT_THAT(once(), silent());
+  device().pci->hops[0].current->lanes = 8;
+  EXPECT_THAT(once(), finds("warning node pcie_degraded mlx5_0"));
+  device().pci->hops[0].current->lanes = 16;
+  device().pci->hops[1].upstream_max = PciLink{16, 16};
+  EXPECT_THAT(once(), finds("warning node pcie_degraded mlx5_0"));
+  EXPECT_THAT(words(), mentions("the link of b runs at 8 GT/s x16"));
+}
+
+TEST_F(AdapterRules, PcieErrorsCountWhenTheyRise) {
+  device(0).pci = device(1).pci = PciDevice{.correctable_errors = 9000, .nonfatal_errors = 7, .fatal_errors = 0};
+  poll();
+  *device().pci->correctable_errors += 5;
+  EXPECT_THAT(poll(), silent());
+  *device(0).pci->correctable_errors += 100;
+  *device(1).pci->nonfatal_errors += 1;
+  EXPECT_THAT(poll(), finds("warning node pcie_errors mlx5_0", "warning node pcie_errors mlx5_1"));
+}
+
+TEST_F(AdapterRules, AKnownDeviceIsMissedAcrossRestarts) {
+  poll();
+  snapshot.devices.pop_back();
+  restart();
+  EXPECT_THAT(run(4s), finds("critical node device_missing mlx5_1"));
+  snapshot.devices.clear();
+  reboot(10s);
+  EXPECT_THAT(run(4s), finds("info node device_missing mlx5_0", "info node device_missing mlx5_1"));
+}
+
+TEST_F(AdapterRules, ALostDeviceDoesNotHideTheOneThatTookItsName) {
+  poll();
+  snapshot.devices.erase(snapshot.devices.begin());
+  device().name = "mlx5_0";
+  take_down();
+  EXPECT_THAT(run(4s), finds("critical node port_down mlx5_0/1", "critical node device_missing 0000:00:00.0"));
+}
+
+TEST_F(AdapterRules, ARenameAMoveOrAnExclusionIsNoLoss) {
+  poll();
+  std::swap(device(0).name, device(1).name);
+  run(5s);
+  device().name = "ibp26s0";
+  run(5s);
+  device().id = "0000:77:00.0";
+  run(5s);
+  device(1).id = "0001:00:02.0";  // as when a VM moves to another host
+  device(1).node_guid = 0x777;
+  run(5s);
+  snapshot.host.excluded_addresses = {device(1).id};
+  snapshot.devices.pop_back();
+  run(5s);
+  EXPECT_THAT(ever, silent());
+}
+
+TEST_F(AdapterRules, AnInfiniBandAdapterNeedsItsDeviceAndAnEthernetOneDoesNot) {
+  snapshot.host.bare_adapters = {{"0000:09:00.0", "mlx5_core", false}};
+  EXPECT_THAT(once(), silent());
+  snapshot.host.bare_adapters[0].infiniband = true;
+  EXPECT_THAT(once(), finds("critical node device_missing 0000:09:00.0"));
+  policy.expect.active_ports = 3;
+  EXPECT_THAT(once(), finds("critical node device_missing 0000:09:00.0")) << "one cause, one finding";
+}
+
+TEST_F(AdapterRules, ANodeThatNeverHadRdmaGetsInfo) {
+  EXPECT_THAT(once(), silent());
+  snapshot.devices.clear();
+  EXPECT_THAT(once(), finds("info node no_rdma_device"));
+  policy.expect.active_ports = 8;
+  EXPECT_THAT(once(), finds("critical node device_missing"));
+}
+
+TEST_F(AdapterRules, AReadThatHangsWarnsAndASlowOneDoesNot) {
+  poll();
+  device().stalled_for = 2s;
+  EXPECT_THAT(poll(), silent());
+  device().stalled_for = 6s;
+  EXPECT_THAT(poll(), finds("warning node collector_stalled mlx5_0"));
+  device().ports.clear();
+  policy.expect.active_ports = 2;
+  EXPECT_THAT(once(), finds("warning node collector_stalled mlx5_0"));
+}
+
+TEST_F(AdapterRules, VerbsMustWorkWhereTheyWereTried) {
+  device().verbs = VerbsAccess{};
+  device(1).node_guid.reset();
+  EXPECT_THAT(once(), silent());
+  device().verbs = VerbsAccess{VerbsProblem::NoDeviceNode, "/dev/infiniband/uverbs0 does not exist"};
+  device(1).node_guid = 0;
+  EXPECT_THAT(once(), finds("critical node verbs_unavailable mlx5_0", "critical node verbs_unavailable mlx5_1"));
+  EXPECT_THAT(words(), mentions("pass /dev/infiniband in"));
+  policy.devices.auxiliary = {"*"};
+  EXPECT_THAT(once(), silent());
+}
+
+TEST_F(AdapterRules, ALowMemlockLimitMattersOnlyWithAFabricPort) {
+  snapshot.host.memlock_limits = {{"slurmd", 7, false, std::nullopt}, {"containerd", 8, false, 64ULL << 30U}};
+  EXPECT_THAT(once(), silent());
+  snapshot.host.memlock_limits[0].bytes = 8U << 20U;
+  EXPECT_THAT(once(), finds("warning node memlock_low"));
+  EXPECT_THAT(words(), mentions("slurmd (pid 7) may lock 8 MiB"));
+  snapshot.devices.clear();
+  EXPECT_THAT(once(), finds("info node no_rdma_device"));
+}
+
+TEST_F(AdapterRules, InterfacesInOneSubnetNeedArpSettingsOrSourceRoutes) {
+  const auto with = [this](const char* second_address, int arp_ignore, bool source_routed) {
+    port(0).netdev = Netdev{.name = "ib0", .addresses = {{*Gid::parse("10.0.0.1"), 24}}, .arp_ignore = arp_ignore,
+                            .source_routed = source_routed};
+    port(1).netdev = port(0).netdev;
+    port(1).netdev->name = "ib1";
+    port(1).netdev->addresses[0].address = *Gid::parse(second_address);
+    return once();
+  };
+  EXPECT_THAT(with("10.0.0.2", 0, false), finds("warning node arp_flux_risk"));
+  EXPECT_THAT(with("10.0.1.2", 0, false), silent());
+  EXPECT_THAT(with("10.0.0.2", 1, false), silent());
+  EXPECT_THAT(with("10.0.0.2", 0, true), silent());
+}
+
+}  // namespace
+}  // namespace rdmawatch
