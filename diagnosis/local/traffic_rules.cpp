@@ -91,7 +91,8 @@ void judge_congestion(NodeCase& node, PortCase& port) {
     slice.notifications += step[Measure::CnpsReceived] + step[Measure::CnpsSent];
     slice.pauses += step[Measure::PauseFramesReceived] + step[Measure::PauseFramesSent];
     slice.discards += step[Measure::TransmitDiscards] + step[Measure::ReceiveDiscards];
-    const bool telling = ++slice.readings >= kReadingsPerRenewal || slice.waits > 0 || slice.pauses > 0 || slice.discards > 0;
+    const bool telling =
+        ++slice.readings >= kReadingsPerRenewal || slice.waits > 0 || slice.pauses > 0 || slice.discards > 0;
     if (telling && slice.length >= kCongestionSlice) close_congestion_slice(memory, node.policy);
   }
   if (memory.evidence.empty()) return;

@@ -8,7 +8,8 @@ namespace rdmawatch {
 namespace {
 
 NodeHistory sample_history() {
-  const PortHistory port{2, LinkLayer::InfiniBand, true, "boot", true, true, 400'000'000'000, {WallTime{1'800'000'000s}}};
+  const PortHistory port{
+      2, LinkLayer::InfiniBand, true, "boot", true, true, 400'000'000'000, {WallTime{1'800'000'000s}}};
   return {"u00000001", "gpu1", {{"0000:03:00.0", "mlx5_0", 0xfedcba9876543210, "MT_1", {port}}}, 7};
 }
 
@@ -25,7 +26,8 @@ TEST(StateFormat, KeepsEveryField) {
 
 TEST(StateFormat, RefusesAFileThatWasCutAnywhere) {
   const std::string text = history_text(sample_history());
-  for (std::size_t size = 0; size + 1 < text.size(); ++size) EXPECT_FALSE(parse_history(text.substr(0, size))) << size;
+  for (std::size_t size = 0; size + 1 < text.size(); ++size)
+    EXPECT_FALSE(parse_history(text.substr(0, size))) << size;
 }
 
 TEST(StateFormat, NamesWhatIsWrongAndIgnoresWhatIsNew) {

@@ -24,7 +24,8 @@ TEST_F(AdapterRules, APcieHopIsHeldToItsSlowerEnd) {
 }
 
 TEST_F(AdapterRules, PcieErrorsCountWhenTheyRise) {
-  device(0).pci = device(1).pci = PciDevice{.correctable_errors = 9000, .nonfatal_errors = 7, .fatal_errors = 0};
+  device(0).pci = device(1).pci =
+      PciDevice{.correctable_errors = 9000, .nonfatal_errors = 7, .fatal_errors = 0};
   poll();
   *device().pci->correctable_errors += 5;
   EXPECT_THAT(poll(), silent());
@@ -48,7 +49,8 @@ TEST_F(AdapterRules, ALostDeviceDoesNotHideTheOneThatTookItsName) {
   snapshot.devices.erase(snapshot.devices.begin());
   device().name = "mlx5_0";
   take_down();
-  EXPECT_THAT(run(4s), finds("critical node port_down mlx5_0/1", "critical node device_missing 0000:00:00.0"));
+  EXPECT_THAT(run(4s),
+              finds("critical node port_down mlx5_0/1", "critical node device_missing 0000:00:00.0"));
 }
 
 TEST_F(AdapterRules, ARenameAMoveOrAnExclusionIsNoLoss) {
@@ -102,7 +104,8 @@ TEST_F(AdapterRules, VerbsMustWorkWhereTheyWereTried) {
   EXPECT_THAT(once(), silent());
   device().verbs = VerbsAccess{VerbsProblem::NoDeviceNode, "/dev/infiniband/uverbs0 does not exist"};
   device(1).node_guid = 0;
-  EXPECT_THAT(once(), finds("critical node verbs_unavailable mlx5_0", "critical node verbs_unavailable mlx5_1"));
+  EXPECT_THAT(once(),
+              finds("critical node verbs_unavailable mlx5_0", "critical node verbs_unavailable mlx5_1"));
   EXPECT_THAT(words(), mentions("pass /dev/infiniband in"));
   policy.devices.auxiliary = {"*"};
   EXPECT_THAT(once(), silent());
@@ -120,7 +123,9 @@ TEST_F(AdapterRules, ALowMemlockLimitMattersOnlyWithAFabricPort) {
 
 TEST_F(AdapterRules, InterfacesInOneSubnetNeedArpSettingsOrSourceRoutes) {
   const auto with = [this](const char* second_address, int arp_ignore, bool source_routed) {
-    port(0).netdev = Netdev{.name = "ib0", .addresses = {{*Gid::parse("10.0.0.1"), 24}}, .arp_ignore = arp_ignore,
+    port(0).netdev = Netdev{.name = "ib0",
+                            .addresses = {{*Gid::parse("10.0.0.1"), 24}},
+                            .arp_ignore = arp_ignore,
                             .source_routed = source_routed};
     port(1).netdev = port(0).netdev;
     port(1).netdev->name = "ib1";

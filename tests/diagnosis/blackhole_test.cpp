@@ -31,8 +31,8 @@ class Blackhole : public WatchedNode {
 
   // A connection dies at `death` and times out `tries` times. Gives the time from the third timeout to the
   // finding.
-  std::optional<Duration> delay_of_finding(Duration poll_interval, Duration death, Duration spacing, int tries,
-                                           bool was_busy) {
+  std::optional<Duration> delay_of_finding(Duration poll_interval, Duration death, Duration spacing,
+                                           int tries, bool was_busy) {
     restart();
     poll();
     int counted = 0;
@@ -67,11 +67,12 @@ TEST_F(Blackhole, FiresWithinTwoSecondsOfTheThirdTimeout) {
 
 TEST_F(Blackhole, FiresThroughATrickleOfMulticast) {
   poll();
-  EXPECT_THAT(run(3s, [this] {
-                time_out(1);
-                count(Measure::ReceivedPackets, 20);
-                count(Measure::MulticastReceivedPackets, 20);
-              }),
+  EXPECT_THAT(run(3s,
+                  [this] {
+                    time_out(1);
+                    count(Measure::ReceivedPackets, 20);
+                    count(Measure::MulticastReceivedPackets, 20);
+                  }),
               finds(kBlackholeWarning));
   EXPECT_THAT(words(), mentions("3 ACK timeouts in 3 s"));
   EXPECT_THAT(words(), mentions("scale set"));
@@ -101,7 +102,8 @@ TEST_F(Blackhole, IsCriticalAtOnceOnAPortThatNeverReceived) {
 TEST_F(Blackhole, ACounterResetIsNeitherTimeoutsNorANewPort) {
   port().measures[Measure::AckTimeouts]->total = 5000;
   run(20s);
-  for (const Measure measure : {Measure::AckTimeouts, Measure::ReceivedPackets}) port().measures[measure]->total = 0;
+  for (const Measure measure : {Measure::AckTimeouts, Measure::ReceivedPackets})
+    port().measures[measure]->total = 0;
   run(20s);
   EXPECT_THAT(ever, silent());
   time_out(3);

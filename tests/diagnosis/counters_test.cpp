@@ -27,7 +27,8 @@ class CounterRules : public WatchedNode {
 };
 
 TEST_F(CounterRules, TransportErrorsAreALastingShareOfWhatIsSent) {
-  for (const Measure measure : {Measure::AckTimeouts, Measure::SequenceNaksReceived, Measure::AdaptiveRetransmissions}) {
+  for (const Measure measure :
+       {Measure::AckTimeouts, Measure::SequenceNaksReceived, Measure::AdaptiveRetransmissions}) {
     EXPECT_THAT(run_job(50s, measure, 1000), finds("warning fabric transport_errors mlx5_0/1"));
     EXPECT_THAT(words(), mentions("1 %"));
     EXPECT_THAT(run_job(50s, measure, 0), silent());
@@ -42,7 +43,8 @@ TEST_F(CounterRules, ASmallShareOrOneBurstIsNoTransportError) {
 }
 
 TEST_F(CounterRules, CongestionIsOnlyInfo) {
-  for (const Measure measure : {Measure::TransmitWaitTicks, Measure::CnpsReceived, Measure::PauseFramesReceived}) {
+  for (const Measure measure :
+       {Measure::TransmitWaitTicks, Measure::CnpsReceived, Measure::PauseFramesReceived}) {
     EXPECT_THAT(run_job(60s, measure, 50'000'000), finds("info fabric congestion mlx5_0/1"));
     EXPECT_THAT(run_job(60s, measure, 10), silent());
   }

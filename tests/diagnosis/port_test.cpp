@@ -90,7 +90,8 @@ TEST_F(PortRules, APortInInitHasNoSubnetManager) {
   add_infiniband();
   EXPECT_THAT(poll(), finds("critical node no_subnet_manager mlx5_0/1"));
   join_mesh(3);
-  EXPECT_THAT(poll(), finds("critical fabric no_subnet_manager mlx5_0/1")) << "peers lack it on this rail too";
+  EXPECT_THAT(poll(), finds("critical fabric no_subnet_manager mlx5_0/1"))
+      << "peers lack it on this rail too";
 }
 
 TEST_F(PortRules, AnActivePortNeedsAnSmLidOnlyOnInfiniBand) {

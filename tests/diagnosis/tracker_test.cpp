@@ -103,18 +103,20 @@ TEST(Tracker, ARenameLeavesNoFindingUnderTheOldName) {
 }
 
 // A log or an alert that follows `started` and `cleared` never disagrees with the list.
-RC_GTEST_PROP(Tracker, TheChangesAddUpToTheFindings, (const std::vector<std::vector<std::uint8_t>>& updates)) {
+RC_GTEST_PROP(Tracker, TheChangesAddUpToTheFindings,
+              (const std::vector<std::vector<std::uint8_t>>& updates)) {
   Tracked it;
   std::set<Code> open;
   for (const auto& numbers : updates) {
     std::vector<Finding> findings;
     findings.reserve(numbers.size());
-    for (const std::uint8_t number : numbers) findings.push_back(sighted(catalogue()[number % catalogue().size()].code));
+    for (const std::uint8_t number : numbers)
+      findings.push_back(sighted(catalogue()[number % catalogue().size()].code));
     const std::vector<Code> listed = it.after(700ms, findings);
     for (const Finding& finding : it.latest.cleared) RC_ASSERT(open.erase(finding.code) == 1U);
     for (const Finding& finding : it.latest.started) RC_ASSERT(open.insert(finding.code).second);
     RC_ASSERT(open == std::set<Code>(listed.begin(), listed.end()));
-    RC_ASSERT(!it.latest.due || *it.latest.due > it.now.steady);
+    RC_ASSERT(it.latest.due.value_or(Instant::max()) > it.now.steady);
   }
 }
 

@@ -12,7 +12,8 @@ std::vector<std::string> finding_lines(const std::vector<Finding>& findings) {
   for (const Finding& finding : findings) {
     std::string line =
         fmt::format("{} {} {}", name_of(finding.severity), name_of(finding.scope), name_of(finding.code));
-    if (!finding.device.empty()) line += " " + (finding.port ? port_name(finding.device, *finding.port) : finding.device);
+    if (!finding.device.empty())
+      line += " " + (finding.port ? port_name(finding.device, *finding.port) : finding.device);
     EXPECT_FALSE(finding.summary.empty() || finding.evidence.empty() || finding.advice.empty()) << line;
     EXPECT_LE(finding.severity, entry_of(finding.code).worst) << line;
     lines.push_back(line);
@@ -39,7 +40,8 @@ PortSnapshot& WatchedNode::add_infiniband() {
   for (std::size_t measure = 0; measure < kMeasureCount; ++measure) {
     added.measures[static_cast<Measure>(measure)] = Tally{};
   }
-  added.measures[Measure::ReceivedPackets]->total = added.measures[Measure::TransmittedPackets]->total = 1'000'000;
+  added.measures[Measure::ReceivedPackets]->total = added.measures[Measure::TransmittedPackets]->total =
+      1'000'000;
   snapshot.devices.push_back({.id = fmt::format("0000:0{}:00.0", index),
                               .name = fmt::format("mlx5_{}", index),
                               .node_guid = 0x100 + index,
@@ -86,11 +88,17 @@ void WatchedNode::join_mesh(int peers) {
   }
   for (int index = 0; index < peers; ++index) {
     const std::string name = fmt::format("gpu{}", index + 2);
-    mesh.peers.push_back({.name = name, .state = PeerState::Answering, .ever_answered = true,
+    mesh.peers.push_back({.name = name,
+                          .state = PeerState::Answering,
+                          .ever_answered = true,
                           .facts = std::make_shared<NodeFacts>(facts)});
     for (const PortFacts& each : facts) {
-      mesh.paths.push_back({.port_id = each.id, .device = each.device, .port = each.port, .peer = name,
-                            .peer_port_id = each.id, .seen = {PathState::Up, now.steady, now.steady},
+      mesh.paths.push_back({.port_id = each.id,
+                            .device = each.device,
+                            .port = each.port,
+                            .peer = name,
+                            .peer_port_id = each.id,
+                            .seen = {PathState::Up, now.steady, now.steady},
                             .worked = true});
     }
   }
@@ -147,7 +155,9 @@ void WatchedNode::reboot(Duration uptime) {
   restart();
 }
 
-std::string WatchedNode::role(std::size_t index) const { return std::string(name_of(latest.standings.at(index).role)); }
+std::string WatchedNode::role(std::size_t index) const {
+  return std::string(name_of(latest.standings.at(index).role));
+}
 
 std::string WatchedNode::words() const {
   const Finding& finding = latest.findings.at(0);
