@@ -42,7 +42,7 @@ std::vector<Command> add_commands(CLI::App& program) {
 
   commands.push_back(add_explain_command(program));
 
-  // commands.push_back(add_snapshot_command(program));
+  commands.push_back(add_snapshot_command(program));
   commands.push_back(add_retire_command(program));
 
   commands.push_back(add_check_config_command(program));

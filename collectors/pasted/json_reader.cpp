@@ -24,9 +24,9 @@ constexpr std::size_t kMaxRecordedFindings = 200;
 
 // At `{"` or `[{"`, with any spacing.
 bool starts_document(std::string_view text) {
-  std::string start(text.substr(0, 6));
-  std::erase_if(start, [](char letter) { return letter == ' ' || letter == '\n'; });
-  return start.starts_with("{\"") || start.starts_with("[{\"");
+  text = text.substr(0, 32);
+  if (text.starts_with('[')) text = trim(text.substr(1));
+  return text.starts_with('{') && trim(text.substr(1)).starts_with('"');
 }
 
 struct Extent {
@@ -167,7 +167,6 @@ std::string as_rdma_text(const Document& links) {
 
 bool is_ours(std::string_view document) {
   return contains(document, "\"taken_unix_microseconds\"") ||
-         (contains(document, "\"format\"") && contains(document, "\"devices\"")) ||
          (contains(document, "\"schema\"") && contains(document, "\"findings\"") &&
           contains(document, "\"paths\"")) ||
          (contains(document, "\"collectors\"") && contains(document, "\"duration_seconds\""));

@@ -34,19 +34,24 @@ void name_nodes(std::vector<PastedNode>& nodes) {
 class PasteReader {
  public:
   Status read(const PasteSource& source) {
-    auto sections = split_by_host(clean_text(source.bytes));
-    if (!sections) return sections.error();
     const std::size_t known_before = things_known();
+    std::string bytes(without_bom(source.bytes));
+    // Cleaning would alter the text inside a snapshot, so it is only for one that does not read as it is.
+    if (bytes.starts_with('{')) {
+      if (auto documents = take_json_documents(bytes)) keep(std::move(*documents));
+    }
+    auto sections = split_by_host(clean_text(std::exchange(bytes, {})));
+    if (!sections) return sections.error();
     for (Section& section : *sections) {
       auto documents = take_json_documents(section.text);
       if (!documents) return documents.error();
-      std::move(documents->begin(), documents->end(), std::back_inserter(documents_));
-      if (documents_.size() > kMaxSnapshots)
-        return Error{fmt::format("it holds over {} snapshots", kMaxSnapshots)};
+      keep(std::move(*documents));
+      if (documents_.size() > kMaxSnapshots) break;
       const Text text(std::move(section.text));
       logs_.read(text, section.host);
       if (Status status = read_listings(text, section.host, printable(source.name)); !status) return status;
     }
+    if (documents_.size() > kMaxSnapshots) return Error{fmt::format("it holds over {} snapshots", kMaxSnapshots)};
     if (things_known() == known_before) unrecognised_.push_back(printable(source.name));
     return {};
   }
@@ -70,6 +75,10 @@ class PasteReader {
   }
 
  private:
+  void keep(std::vector<PastedNode> documents) {
+    std::move(documents.begin(), documents.end(), std::back_inserter(documents_));
+  }
+
   [[nodiscard]] std::size_t things_known() const {
     return documents_.size() + listing_count_ + logs_.things_known();
   }

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <map>
 #include <utility>
 
@@ -79,6 +80,31 @@ void judge_spare_ports(ExplainedNode& node, const Policy& policy, std::vector<Fi
                           "that the interface is up (`ip link`)."});
 }
 
+// Totals do not say when, so errors among them are only a reason to look again.
+void remark_on_totals(const ExplainedNode& node, const std::vector<Finding>& findings, std::vector<Remark>& remarks) {
+  constexpr auto kErrors = std::to_array<std::pair<Measure, const char*>>({{Measure::AckTimeouts, "ACK timeouts"},
+      {Measure::SequenceNaksReceived, "sequence errors"}, {Measure::SymbolErrors, "symbol errors"},
+      {Measure::ReceiveErrors, "receive errors"}, {Measure::LinkDowns, "link drops"},
+      {Measure::ConstraintErrors, "partition errors"}, {Measure::TransmitDiscards, "discards"}});
+  const auto is_fault = [](const Finding& finding) { return finding.severity != Severity::Info; };
+  if (!node.changes.empty() || std::any_of(findings.begin(), findings.end(), is_fault)) return;
+  Remark remark{.summary = fmt::format("Error counters{} are not zero, but one reading does not show when they rose.",
+                                       node.name.empty() ? "" : " of " + node.name),
+                .advice = "Read both counters/ and hw_counters/ before and after a failing run, and explain the two "
+                          "readings together. `rdmawatch snapshot` does that too."};
+  for (const ListedPort& each : ports_of(node.snapshot)) {
+    std::vector<std::string> counts;
+    for (const auto& [measure, words] : kErrors) {
+      const std::uint64_t total = each.port->measures[measure].value_or(Tally{}).total;
+      if (total > 0) counts.push_back(fmt::format("{} {}", words, total));
+    }
+    if (!counts.empty() && remark.evidence.size() < 8) {
+      remark.evidence.push_back(each.name + ": " + list_in_words(counts, counts.size()));
+    }
+  }
+  if (!remark.evidence.empty()) remarks.push_back(std::move(remark));
+}
+
 }  // namespace
 
 void judge_node(PastedNode pasted, const Policy& policy, Explanation& explanation) {
@@ -97,6 +123,7 @@ void judge_node(PastedNode pasted, const Policy& policy, Explanation& explanatio
   node.standings = std::move(diagnosis.standings);
   restore_recorded_roles(pasted.recorded_roles, node.standings);
   judge_spare_ports(node, policy, diagnosis.findings, explanation.remarks);
+  remark_on_totals(node, diagnosis.findings, explanation.remarks);
 
   std::erase_if(diagnosis.findings, [&](const Finding& derived) {
     return std::any_of(pasted.recorded.begin(), pasted.recorded.end(),

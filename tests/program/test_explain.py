@@ -51,6 +51,11 @@ def test_each_form_of_a_counter_dump(rdmawatch, text):
     assert only_finding(explained(rdmawatch, text), "traffic_blackhole")["device"] == "mlx5_0"
 
 
+def test_timeouts_alone_get_a_note_that_asks_for_more(rdmawatch):
+    answer = explained(rdmawatch, f"{PORT}/hw_counters/local_ack_timeout_err:49")
+    assert (codes(answer), answer["notes"][0]["evidence"]) == ([], ["mlx5_0/1: ACK timeouts 49"])
+
+
 def test_counters_shown_twice_give_increases_but_no_rates(rdmawatch):
     answer = explained(rdmawatch, counters(9000, 8000, 2) + counters(9040, 8000, 30))
     assert answer["ports"][0]["increases"] == {"transmitted_packets": 40, "received_packets": 0, "ack_timeouts": 28}

@@ -1,0 +1,84 @@
+#include <cerrno>
+#include <cstdio>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <system_error>
+#include <utility>
+
+#include <CLI/CLI.hpp>
+#include <nlohmann/json.hpp>
+
+#include "cli/command.h"
+#include "cli/daemon_client.h"
+#include "cli/local_reading.h"
+#include "cli/terminal.h"
+#include "exporters/report_json.h"
+#include "model/snapshot_json.h"
+
+namespace rdmawatch {
+namespace {
+
+constexpr const char* kSnapshotHelp = R"(With a daemon running, it has that daemon's peers, paths and findings. Otherwise it reads the
+node itself. It holds host names, addresses and process names, and no keys or passwords.
+
+Examples:
+  rdmawatch snapshot >gpu001.json            Save it, to attach to a ticket
+  rdmawatch explain before.json after.json   Get rates from two of them)";
+
+Result<nlohmann::json> daemon_document(const CommonFlags& flags, const std::string& target) {
+  const auto body = ask_daemon(flags.socket, target, 5s);
+  if (!body) return body.error();
+  auto document = parse_json(*body);
+  if (document && !document->is_object()) return Error{"the daemon's answer is no JSON object"};
+  return document;
+}
+
+// Empty when there is no daemon for this sysfs tree.
+Result<std::optional<nlohmann::json>> snapshot_of_daemon(const CommonFlags& flags) {
+  const std::optional<nlohmann::json> none;
+  auto status = daemon_document(flags, "/api/v1/status");
+  if (!status && (status.error().code == ENOENT || status.error().code == ECONNREFUSED)) return none;
+  if (!status) return status.error();
+  std::error_code ignored;
+  if (!std::filesystem::equivalent(status->value("sysfs", "/sys"), flags.sysfs, ignored)) return none;
+  auto reading = daemon_document(flags, "/api/v1/snapshot");
+  if (!reading) return reading.error();
+  (*status)["snapshot"] = std::move(*reading);
+  (*status)["source"] = "daemon";
+  return std::optional(std::move(*status));
+}
+
+Result<nlohmann::json> take_node_snapshot(const CommonFlags& flags) {
+  auto of_daemon = snapshot_of_daemon(flags);
+  if (of_daemon && *of_daemon) return std::move(**of_daemon);
+  auto reading = read_locally(flags);
+  if (!reading) return reading.error();
+  // A daemon that hangs is when a snapshot is wanted most.
+  if (!of_daemon) {
+    reading->notices.push_back("read without the daemon: " + of_daemon.error().message);
+    print_error(reading->notices.back());
+  }
+  const Report report = judge_locally(std::move(*reading));
+  nlohmann::json document = report_json(report, Audience::Local);
+  document["snapshot"] = snapshot_to_json(report.snapshot);
+  document["source"] = "direct";
+  return document;
+}
+
+int run_snapshot(const CommonFlags& flags) {
+  const auto document = take_node_snapshot(flags);
+  if (!document) return fail_with(document.error());
+  print_out(json_text(*document, 2) + "\n");
+  return std::ferror(stdout) == 0 ? 0 : fail_with(Error::from_errno("write the snapshot", errno));
+}
+
+}  // namespace
+
+Command add_snapshot_command(CLI::App& program) {
+  CLI::App* parser = program.add_subcommand("snapshot", "Print everything known of this node, as JSON");
+  parser->footer(kSnapshotHelp);
+  return {parser, run_snapshot};
+}
+
+}  // namespace rdmawatch
