@@ -113,7 +113,7 @@ std::string pasted_node_text(const ExplainedNode& node, const Terminal& terminal
 std::string differences_text(const Explanation& explanation, const Terminal& terminal) {
   if (explanation.nodes.size() < 2) return {};
   if (explanation.differences.empty())
-    return terminal.paragraph("The nodes agree in the settings that were compared.");
+    return terminal.paragraph("No setting that is shown for several nodes differs.");
   std::vector<Row> rows;
   rows.reserve(explanation.differences.size());
   for (const auto& [setting, value, nodes] : explanation.differences)

@@ -19,7 +19,8 @@
 namespace rdmawatch {
 namespace {
 
-constexpr const char* kSnapshotHelp = R"(With a daemon running, it has that daemon's peers, paths and findings. Otherwise it reads the
+constexpr const char* kSnapshotHelp =
+    R"(With a daemon running, it has that daemon's peers, paths and findings. Otherwise it reads the
 node itself. It holds host names, addresses and process names, and no keys or passwords.
 
 Examples:

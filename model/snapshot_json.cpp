@@ -195,14 +195,6 @@ class Reader {
   Outcome fault_;
 };
 
-std::string fingerprint(const std::string& machine_id) {
-  constexpr std::string_view kMark = "fnv:";
-  if (machine_id.empty() || machine_id.starts_with(kMark)) return machine_id;
-  std::uint64_t hash = 0xcbf29ce484222325;
-  for (const char letter : machine_id) hash = (hash ^ static_cast<unsigned char>(letter)) * 0x100000001b3;
-  return fmt::format("{}{:016x}", kMark, hash);
-}
-
 bool nests_too_deeply(std::string_view text) {
   std::size_t depth = 0;
   bool in_string = false;
@@ -251,8 +243,7 @@ Status check_identities(NodeSnapshot& snapshot) {
 }  // namespace stored
 
 nlohmann::json snapshot_to_json(const NodeSnapshot& snapshot) {
-  NodeSnapshot copy = snapshot;
-  copy.host.machine_id = stored::fingerprint(copy.host.machine_id);
+  NodeSnapshot copy = snapshot;  // the list of fields serves the reader too, so it is not const
   nlohmann::json written = stored::Writer::write(copy);
   written["format"] = kSnapshotFormat;
   return written;

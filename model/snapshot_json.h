@@ -16,7 +16,6 @@ inline constexpr int kSnapshotFormat = 1;
 inline constexpr std::size_t kMaxJsonBytes = std::size_t{16} << 20U;
 inline constexpr std::size_t kMaxStoredPorts = 4096;
 
-// The machine ID is confidential, so only a fingerprint of it is written.
 nlohmann::json snapshot_to_json(const NodeSnapshot& snapshot);
 // The error names the field at fault.
 Result<NodeSnapshot> snapshot_from_json(const nlohmann::json& stored);

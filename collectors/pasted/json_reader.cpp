@@ -4,11 +4,13 @@
 #include <initializer_list>
 #include <map>
 #include <optional>
+#include <set>
 #include <utility>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "collectors/machine_id.h"
 #include "collectors/pasted/listing.h"
 #include "collectors/pasted/words.h"
 #include "model/catalogue.h"
@@ -172,20 +174,20 @@ bool is_ours(std::string_view document) {
          (contains(document, "\"collectors\"") && contains(document, "\"duration_seconds\""));
 }
 
-// Cloned machines share a name or a machine ID, so the adapters must agree too.
-bool same_adapters(const NodeSnapshot& left, const NodeSnapshot& right) {
-  std::map<std::string_view, std::uint64_t> guids;
-  for (const DeviceSnapshot& device : left.devices) {
-    if (device.node_guid.value_or(0) != 0) guids[device.id] = *device.node_guid;
-  }
-  bool compared = false;
-  for (const DeviceSnapshot& device : right.devices) {
-    if (device.node_guid.value_or(0) == 0 || guids.empty()) continue;
-    const auto found = guids.find(device.id);
-    if (found != guids.end() && found->second == *device.node_guid) return true;
-    compared = true;
-  }
-  return !compared;
+std::set<std::uint64_t> guids_of(const NodeSnapshot& snapshot) {
+  std::set<std::uint64_t> guids;
+  for (const DeviceSnapshot& device : snapshot.devices) guids.insert(device.node_guid.value_or(0));
+  guids.erase(0);
+  return guids;
+}
+
+// Cloned machines share a name, so their hardware must agree too.
+bool are_of_one_machine(const NodeSnapshot& left, const NodeSnapshot& right) {
+  if (!same_machine(left.host.machine_id, right.host.machine_id)) return false;
+  const std::set<std::uint64_t> ours = guids_of(left);
+  const std::set<std::uint64_t> theirs = guids_of(right);
+  return ours.empty() || theirs.empty() ||
+         std::any_of(ours.begin(), ours.end(), [&](std::uint64_t guid) { return theirs.contains(guid); });
 }
 
 }  // namespace
@@ -225,17 +227,19 @@ Result<std::vector<PastedNode>> take_json_documents(std::string& text) {
 
 std::vector<PastedNode> join_snapshots(std::vector<PastedNode> snapshots) {
   std::vector<PastedNode> nodes;
-  std::map<std::pair<std::string, std::string>, std::size_t> latest_of_machine;
+  constexpr std::size_t kMostNamesakes = 8;  // that are searched, which keeps the time in proportion
+  std::map<std::string, std::vector<std::size_t>> by_name;
   for (PastedNode& next : snapshots) {
-    const std::pair machine(next.name, next.latest.host.machine_id);
-    const auto known = latest_of_machine.find(machine);
-    if (!next.from_snapshot || known == latest_of_machine.end() ||
-        !same_adapters(nodes[known->second].latest, next.latest)) {
-      if (next.from_snapshot) latest_of_machine[machine] = nodes.size();
+    std::vector<std::size_t>& namesakes = by_name[next.name];
+    const auto known = std::find_if(namesakes.begin(), namesakes.end(), [&](std::size_t index) {
+      return next.from_snapshot && are_of_one_machine(nodes[index].latest, next.latest);
+    });
+    if (known == namesakes.end()) {
+      if (next.from_snapshot && namesakes.size() < kMostNamesakes) namesakes.push_back(nodes.size());
       nodes.push_back(std::move(next));
       continue;
     }
-    PastedNode& node = nodes[known->second];
+    PastedNode& node = nodes[*known];
     if (next.latest.taken.wall >= node.latest.taken.wall) {
       std::swap(node.latest, next.latest);
       node.recorded = std::move(next.recorded);

@@ -51,7 +51,8 @@ class PasteReader {
       logs_.read(text, section.host);
       if (Status status = read_listings(text, section.host, printable(source.name)); !status) return status;
     }
-    if (documents_.size() > kMaxSnapshots) return Error{fmt::format("it holds over {} snapshots", kMaxSnapshots)};
+    if (documents_.size() > kMaxSnapshots)
+      return Error{fmt::format("it holds over {} snapshots", kMaxSnapshots)};
     if (things_known() == known_before) unrecognised_.push_back(printable(source.name));
     return {};
   }

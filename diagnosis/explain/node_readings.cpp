@@ -33,11 +33,27 @@ void restore_recorded_roles(const std::map<std::string, PortRole>& roles,
   }
 }
 
-bool makes_redundant(const Finding& recorded, const Finding& derived) {
-  if (recorded.device != derived.device || (recorded.port && recorded.port != derived.port)) return false;
-  const std::vector<Code>& causes = entry_of(derived.code).explained_by;
-  return recorded.code == derived.code ||
-         (recorded.peer.empty() && std::find(causes.begin(), causes.end(), recorded.code) != causes.end());
+bool explains_away(const Finding& cause, const Finding& effect) {
+  const std::vector<Code>& causes = entry_of(effect.code).explained_by;
+  const bool same_place = cause.device == effect.device && (!cause.port || cause.port == effect.port);
+  return (same_place || effect.code == Code::NoRdmaDevice) && cause.peer.empty() &&
+         std::find(causes.begin(), causes.end(), cause.code) != causes.end();
+}
+
+// What the node itself found stands, unless two readings show its cause.
+std::vector<Finding> with_recorded(std::vector<Finding> derived, std::vector<Finding> recorded) {
+  std::erase_if(derived, [&](const Finding& ours) {
+    return std::any_of(recorded.begin(), recorded.end(), [&](const Finding& theirs) {
+      return (theirs.code == ours.code && theirs.device == ours.device && theirs.port == ours.port) ||
+             explains_away(theirs, ours);
+    });
+  });
+  std::erase_if(recorded, [&](const Finding& theirs) {
+    return std::any_of(derived.begin(), derived.end(),
+                       [&](const Finding& ours) { return explains_away(ours, theirs); });
+  });
+  recorded.insert(recorded.end(), derived.begin(), derived.end());
+  return recorded;
 }
 
 // One reading cannot tell a spare port from a lost one, but no one asks about a node of only spares.
@@ -81,17 +97,24 @@ void judge_spare_ports(ExplainedNode& node, const Policy& policy, std::vector<Fi
 }
 
 // Totals do not say when, so errors among them are only a reason to look again.
-void remark_on_totals(const ExplainedNode& node, const std::vector<Finding>& findings, std::vector<Remark>& remarks) {
-  constexpr auto kErrors = std::to_array<std::pair<Measure, const char*>>({{Measure::AckTimeouts, "ACK timeouts"},
-      {Measure::SequenceNaksReceived, "sequence errors"}, {Measure::SymbolErrors, "symbol errors"},
-      {Measure::ReceiveErrors, "receive errors"}, {Measure::LinkDowns, "link drops"},
-      {Measure::ConstraintErrors, "partition errors"}, {Measure::TransmitDiscards, "discards"}});
+void remark_on_totals(const ExplainedNode& node, const std::vector<Finding>& findings,
+                      std::vector<Remark>& remarks) {
+  constexpr auto kErrors =
+      std::to_array<std::pair<Measure, const char*>>({{Measure::AckTimeouts, "ACK timeouts"},
+                                                      {Measure::SequenceNaksReceived, "sequence errors"},
+                                                      {Measure::SymbolErrors, "symbol errors"},
+                                                      {Measure::ReceiveErrors, "receive errors"},
+                                                      {Measure::LinkDowns, "link drops"},
+                                                      {Measure::ConstraintErrors, "partition errors"},
+                                                      {Measure::TransmitDiscards, "discards"}});
   const auto is_fault = [](const Finding& finding) { return finding.severity != Severity::Info; };
   if (!node.changes.empty() || std::any_of(findings.begin(), findings.end(), is_fault)) return;
-  Remark remark{.summary = fmt::format("Error counters{} are not zero, but one reading does not show when they rose.",
-                                       node.name.empty() ? "" : " of " + node.name),
-                .advice = "Read both counters/ and hw_counters/ before and after a failing run, and explain the two "
-                          "readings together. `rdmawatch snapshot` does that too."};
+  Remark remark{
+      .summary = fmt::format("Error counters{} are not zero, but one reading does not show when they rose.",
+                             node.name.empty() ? "" : " of " + node.name),
+      .advice =
+          "Read both counters/ and hw_counters/ before and after a failing run, and explain the two "
+          "readings together. `rdmawatch snapshot` does that too."};
   for (const ListedPort& each : ports_of(node.snapshot)) {
     std::vector<std::string> counts;
     for (const auto& [measure, words] : kErrors) {
@@ -123,17 +146,11 @@ void judge_node(PastedNode pasted, const Policy& policy, Explanation& explanatio
   node.standings = std::move(diagnosis.standings);
   restore_recorded_roles(pasted.recorded_roles, node.standings);
   judge_spare_ports(node, policy, diagnosis.findings, explanation.remarks);
-  remark_on_totals(node, diagnosis.findings, explanation.remarks);
-
-  std::erase_if(diagnosis.findings, [&](const Finding& derived) {
-    return std::any_of(pasted.recorded.begin(), pasted.recorded.end(),
-                       [&](const Finding& recorded) { return makes_redundant(recorded, derived); });
-  });
-  for (std::vector<Finding>* findings : {&pasted.recorded, &diagnosis.findings}) {
-    for (Finding& finding : *findings) {
-      finding.since = node.snapshot.taken.wall;
-      explanation.findings.push_back({node.name, std::move(finding)});
-    }
+  std::vector<Finding> findings = with_recorded(std::move(diagnosis.findings), std::move(pasted.recorded));
+  remark_on_totals(node, findings, explanation.remarks);
+  for (Finding& finding : findings) {
+    finding.since = node.snapshot.taken.wall;
+    explanation.findings.push_back({node.name, std::move(finding)});
   }
   explanation.nodes.push_back(std::move(node));
 }
