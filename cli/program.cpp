@@ -38,7 +38,7 @@ std::vector<Command> add_commands(CLI::App& program) {
   commands.push_back(add_status_command(program));
   commands.push_back(add_check_command(program));
 
-  // commands.push_back(add_probe_command(program));
+  commands.push_back(add_probe_command(program));
 
   commands.push_back(add_explain_command(program));
 

@@ -18,7 +18,7 @@ constexpr Duration kPatience = 200ms;
 constexpr Duration kThoroughGap = 1s;
 
 Source source_of(const CollectOptions& options, bool one_shot) {
-  const bool live = real_path(options.sysfs) == "/sys";
+  const bool live = reads_own_sysfs(options.sysfs);
   // This machine's uptime and limits say nothing of the node that another tree describes.
   const bool foreign_procfs = !live && real_path(options.procfs) == "/proc";
   return {options.sysfs, foreign_procfs ? "" : options.procfs, live, one_shot};
@@ -100,6 +100,8 @@ void Poller::reconfigure(DeviceSelection devices, Duration interval) {
 void Poller::refresh() {
   threads_->change([this] { threads_->refresh_wanted = true; });
 }
+
+bool reads_own_sysfs(const std::string& sysfs) { return real_path(sysfs) == "/sys"; }
 
 Result<NodeSnapshot> collect_once(const CollectOptions& options, Duration patience) {
   if (const auto root = list_folder(options.sysfs); !root) return root.error();

@@ -19,6 +19,8 @@ struct CollectOptions {
   Duration interval = 1s;
 };
 
+bool reads_own_sysfs(const std::string& sysfs);
+
 // Reads the node again and again on threads of its own. A device that hangs delays no other.
 class Poller {
  public:

@@ -15,7 +15,7 @@ namespace {
 // The devices of another sysfs tree are not this machine's, even where the names agree.
 class TransportWithoutVerbs final : public Transport {
  public:
-  TransportWithoutVerbs(EventLoop& loop, VerbsTransport::Deliver deliver)
+  TransportWithoutVerbs(EventLoop& loop, TransportSink deliver)
       : deliver_(std::move(deliver)), timer_(loop, [this] { fail_next(); }) {}
 
   void open(QueuePairId id, const PortChoice& /*port*/, QueuePairRole /*role*/) override {
@@ -36,14 +36,13 @@ class TransportWithoutVerbs final : public Transport {
                              .error = {"verbs are not used when --path.sysfs names another tree", ENODEV}});
   }
 
-  VerbsTransport::Deliver deliver_;
+  TransportSink deliver_;
   std::set<QueuePairId> opening_;
   LoopTimer timer_;
 };
 
 std::unique_ptr<Transport> make_mesh_transport(EventLoop& loop, const DaemonOptions& options,
-                                               VerbsTransport::Deliver deliver,
-                                               std::function<void()> port_changed) {
+                                               TransportSink deliver, std::function<void()> port_changed) {
   if (options.make_transport) return options.make_transport(loop, std::move(deliver));
   if (options.sysfs != "/sys") return std::make_unique<TransportWithoutVerbs>(loop, std::move(deliver));
   return std::make_unique<VerbsTransport>(loop, std::move(deliver), std::move(port_changed));

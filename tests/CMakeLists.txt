@@ -18,6 +18,7 @@ foreach(part model config collectors mesh diagnosis exporters daemon cli)
   rdmawatch_tests(${part} rdmawatch_${part})
 endforeach()
 rdmawatch_tests(sim rdmawatch_simulator)
+rdmawatch_tests(transport rdmawatch_simulator)
 
 if(RDMAWATCH_SANITIZE MATCHES address AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
   add_subdirectory(fuzz)

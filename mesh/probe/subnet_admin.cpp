@@ -89,9 +89,11 @@ class SaClient {
     std::memcpy(&packet, umad_get_mad(umad), sizeof(packet));
     const __be16 status = packet.mad_hdr.status;
     if (status == 0) return {};
+    const bool no_records = be16toh(status) >> 8U == UMAD_SA_STATUS_NO_RECORDS;
     const bool from_sa = (be16toh(status) & UMAD_STATUS_CLASS_MASK) != 0;
     return Error{fmt::format("the SA at LID {} refused: {}", port_.sm_lid,
-                             from_sa ? umad_sa_mad_status_str(status) : umad_common_mad_status_str(status))};
+                             from_sa ? umad_sa_mad_status_str(status) : umad_common_mad_status_str(status)),
+                 no_records ? ENOENT : EPROTO};
   }
 
   const ManagementPort& port_;
@@ -105,7 +107,9 @@ Status query_own_path(SaClient& client, const Gid& gid) {
   ibv_path_record path{.reversible_numpath = 1};
   std::copy(gid.bytes.begin(), gid.bytes.end(), path.dgid.raw);
   path.sgid = path.dgid;
-  return client.ask(UMAD_METHOD_GET, UMAD_SA_ATTR_PATH_REC, kBothGidsAndCount, path);
+  const Status answer = client.ask(UMAD_METHOD_GET, UMAD_SA_ATTR_PATH_REC, kBothGidsAndCount, path);
+  // A limited member of a partition has no path to itself, and "none" is an answer too.
+  return answer || answer.error().code == ENOENT ? Status() : answer.error();
 }
 
 // Not a group that exists: membership is per port, so leaving it would take IPoIB out of it too.
@@ -147,7 +151,7 @@ ManagementAnswers ask_subnet_administrator(const PortFacts& port) {
 
   const Status queried = query_own_path(client, port.gid);
   ManagementAnswers answers{
-      answer_from(queried, fmt::format("the SA at LID {} gave a path record", management->sm_lid))};
+      answer_from(queried, fmt::format("the SA at LID {} answered a path query", management->sm_lid))};
   if (!queried && queried.error().code == ETIMEDOUT) {
     answers.multicast = {ManagementAnswer::Kind::Unavailable, "joining a group needs the SA"};
     return answers;

@@ -15,7 +15,7 @@ namespace rdmawatch {
 
 class VerbsTransport::Core : public std::enable_shared_from_this<Core> {
  public:
-  Core(EventLoop& loop, Deliver deliver, Action port_changed)
+  Core(EventLoop& loop, TransportSink deliver, Action port_changed)
       : loop_(loop),
         deliver_(std::move(deliver)),
         port_changed_(std::move(port_changed)),
@@ -223,7 +223,7 @@ class VerbsTransport::Core : public std::enable_shared_from_this<Core> {
   }
 
   EventLoop& loop_;
-  Deliver deliver_;
+  TransportSink deliver_;
   Action port_changed_;
   QueuePairWorks works_;
   Alarm rounds_;
@@ -232,7 +232,7 @@ class VerbsTransport::Core : public std::enable_shared_from_this<Core> {
   std::vector<TransportEvent> pending_;
 };
 
-VerbsTransport::VerbsTransport(EventLoop& loop, Deliver deliver, Action port_changed)
+VerbsTransport::VerbsTransport(EventLoop& loop, TransportSink deliver, Action port_changed)
     : core_(std::make_shared<Core>(loop, std::move(deliver), std::move(port_changed))) {}
 
 VerbsTransport::~VerbsTransport() = default;

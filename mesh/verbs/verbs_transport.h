@@ -16,10 +16,9 @@ namespace rdmawatch {
 // making one of these touches no hardware. Use it, and destroy it, on the loop's thread only.
 class VerbsTransport final : public Transport {
  public:
-  using Deliver = std::function<void(const TransportEvent&)>;
-
   // `port_changed` is called when an open device signals a new state, LID, GID or P_Key, or goes away.
-  VerbsTransport(boost::asio::io_context& loop, Deliver deliver, std::function<void()> port_changed = {});
+  VerbsTransport(boost::asio::io_context& loop, TransportSink deliver,
+                 std::function<void()> port_changed = {});
   ~VerbsTransport() override;  // does not wait for a call that hangs
   VerbsTransport(const VerbsTransport&) = delete;
   VerbsTransport& operator=(const VerbsTransport&) = delete;

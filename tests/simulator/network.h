@@ -71,6 +71,7 @@ struct QueuePair {
   std::optional<Endpoint> remote;
   Route route;
   std::uint64_t slot = 0;
+  bool spent = false;  // in the error state, for good
 };
 
 // The adapters and the switches between them.

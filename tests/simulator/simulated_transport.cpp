@@ -19,16 +19,18 @@ void SimulatedTransport::open(QueuePairId id, const PortChoice& port, QueuePairR
   for (int rail = 0; rail < network_.options().rails; ++rail) {
     const Port& found = network_.port({node_, rail});
     if (found.device != port.device || port.port != 1 || !found.active) continue;
+    const auto pkey = port.pkey ? pkey_in_partition(found.pkeys, *port.pkey) : best_pkey(found.pkeys);
+    if (!pkey || port.gid_index.value_or(found.gid_index) != found.gid_index) continue;
     const std::uint32_t number =
         network_.add_queue_pair({.role = role,
                                  .place = {node_, rail},
-                                 .pkey = port.pkey.value_or(best_pkey(found.pkeys).value_or(0)),
+                                 .pkey = *pkey,
                                  .local = {.lid = found.lid, .gid = found.gid, .mtu = found.mtu}});
     numbers_[id] = number;
     return report(kFirmwareCommand, id, QueuePairOpened{id, network_.queue_pair(number)->local});
   }
   report(kFirmwareCommand, id,
-         QueuePairFailed{.id = id, .error = {port.device + " has no such active port"}});
+         QueuePairFailed{.id = id, .error = {port.device + " has no such active port, GID or P_Key"}});
 }
 
 void SimulatedTransport::connect(QueuePairId id, const Endpoint& remote, const Route& route) {
@@ -49,6 +51,10 @@ void SimulatedTransport::connect(QueuePairId id, const Endpoint& remote, const R
 }
 
 void SimulatedTransport::post(QueuePairId id, std::uint64_t sequence, BeatSize size) {
+  const QueuePair* sender = find(id);
+  if (sender == nullptr || sender->role != QueuePairRole::Requester || !sender->remote || sender->spent) {
+    return report(Duration::zero(), id, BeatCompleted{id, sequence, BeatStatus::Other});
+  }
   ++beats_posted_;
   try_beat({id, sequence, size, network_.scheduler().now()}, kRetryCount);
 }
@@ -67,6 +73,7 @@ void SimulatedTransport::try_beat(const Beat& beat, int retries_left) {
                     if (life != life_ || !is_open(beat.id)) return;
                     ++network_.port(place).ack_timeouts;
                     if (retries_left > 0) return try_beat(beat, retries_left - 1);
+                    find(beat.id)->spent = true;
                     sink_(BeatCompleted{beat.id, beat.sequence, BeatStatus::RetriesExceeded,
                                         network_.scheduler().now() - beat.posted});
                   });

@@ -1,0 +1,203 @@
+#include "mesh/probe/probe.h"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <map>
+#include <utility>
+
+#include "mesh/probe/listener.h"
+#include "model/catalogue.h"
+#include "simulator/simulated_control.h"
+#include "simulator/simulated_transport.h"
+
+// The probe on what the lab lacks: InfiniBand, many rails, and an adapter's slow timeouts.
+namespace rdmawatch {
+namespace {
+
+class SimulatedMachine final : public ProbeMachine {
+ public:
+  SimulatedMachine(sim::Network& network, sim::Switchboard& board, int node)
+      : scheduler_(network.scheduler()),
+        transport_(network, node, [this](const TransportEvent& event) { on_transport(event); }),
+        control_(board, sim::node_name(node), [this](const ControlEvent& event) { on_control(event); }) {
+    control_.set_state(sim::SimulatedControl::State::Listening);
+  }
+
+  Transport& transport() override { return transport_; }
+  sim::SimulatedControl& control() override { return control_; }
+  [[nodiscard]] Instant now() const override { return scheduler_.now(); }
+  bool run_until(const std::function<bool()>& done, Instant deadline) override {
+    if (in_place_of_waiting) in_place_of_waiting();
+    while (!in_place_of_waiting && !done() && now() < deadline) {
+      scheduler_.run_for(std::min<Duration>(1ms, deadline - now()));
+    }
+    return done();
+  }
+  void resolve(const std::string& host, const std::string& /*source*/,
+               std::function<void(Resolution)> done) override {
+    if (hangs) return;
+    resolution.address = host;
+    scheduler_.after(1ms, [done, answer = resolution] { done(answer); });
+  }
+  void ask_management(const PortFacts& /*port*/, std::function<void(ManagementAnswers)> done) override {
+    if (!hangs) scheduler_.after(1ms, [this, done] { done(management); });
+  }
+  [[nodiscard]] std::optional<int> pkey_index(const PortFacts& port, PKey key) const override {
+    return static_cast<int>(std::find(port.pkeys.begin(), port.pkeys.end(), key) - port.pkeys.begin());
+  }
+
+  std::function<void()> in_place_of_waiting;
+  Resolution resolution;
+  ManagementAnswers management{{ManagementAnswer::Kind::Works}, {ManagementAnswer::Kind::Works}};
+  bool hangs = false;
+
+ private:
+  sim::Scheduler& scheduler_;
+  sim::SimulatedTransport transport_;
+  sim::SimulatedControl control_;
+};
+
+// n0 probes, and n1 listens.
+struct ProbeScene {
+  explicit ProbeScene(const sim::NetworkOptions& options) : network(options) {}
+
+  void run() {
+    request.local.snapshot = network.snapshot(0);
+    request.started = here.now();
+    there.in_place_of_waiting = [this] { outcome = run_probe(here, request, [](const Step&) {}); };
+    const auto read_ports = [this] {
+      NodeFacts facts;
+      for (const DeviceSnapshot& device : network.snapshot(1).devices)
+        facts.push_back(facts_of(device, device.ports[0]));
+      return facts;
+    };
+    answer_probes(there, Instant::max(), read_ports, [](const std::string&) {});
+    EXPECT_LE(here.now() - request.started, kProbeTimeLimit);
+  }
+
+  [[nodiscard]] std::string failure() const {
+    const Step* const step = outcome.first_failure();
+    return step == nullptr ? std::string(name_of(outcome.verdict()))
+                           : std::string(name_of(step->kind)) + " " + step->device;
+  }
+  [[nodiscard]] std::vector<std::string> findings() const {
+    std::vector<std::string> found;
+    for (const Finding& each : outcome.findings)
+      found.push_back(std::string(name_of(each.code)) + " " + each.device);
+    return found;
+  }
+  [[nodiscard]] std::string setting(const std::string& name) const {
+    for (const JobSetting& each : outcome.job_settings) {
+      if (each.name == name) return each.value;
+    }
+    return {};
+  }
+
+  sim::Network network;
+  sim::Switchboard board{network.scheduler()};
+  SimulatedMachine here{network, board, 0};
+  SimulatedMachine there{network, board, 1};
+  ProbeRequest request{.peer = {"n1", "n1"}};
+  ProbeOutcome outcome;
+};
+
+TEST(Probe, PairsSeparateRailsByWhatTheyReachWhateverTheirNames) {
+  for (const LinkLayer layer : {LinkLayer::InfiniBand, LinkLayer::Ethernet}) {
+    ProbeScene scene({.rails = 8, .link_layer = layer, .separate_rails = true, .shuffled_devices = true});
+    scene.run();
+    EXPECT_EQ(scene.failure(), "works");
+    EXPECT_THAT(scene.findings(), testing::IsEmpty());
+    std::map<std::string, std::string> partners;
+    for (const PathView& path : scene.outcome.paths) partners[path.device] = path.peer_device;
+    for (int rail = 0; rail < 8; ++rail) {
+      EXPECT_EQ(partners[scene.network.port({0, rail}).device], scene.network.port({1, rail}).device);
+    }
+  }
+}
+
+TEST(Probe, APeersDeadPortDoesNotHideBehindItsOthers) {
+  ProbeScene scene({.rails = 4});
+  scene.network.add_filter({[](const sim::Packet& packet) { return packet.to == sim::Place{1, 2}; }});
+  scene.run();
+  EXPECT_EQ(scene.failure(), "small_write mlx5_2");
+  ASSERT_THAT(scene.findings(), testing::ElementsAre("path_broken mlx5_2"));
+  EXPECT_THAT(scene.outcome.findings[0].evidence, testing::Contains(testing::HasSubstr("does reach")));
+  EXPECT_EQ(scene.setting("NCCL_IB_HCA"), "=mlx5_0:1,mlx5_1:1,mlx5_3:1");
+}
+
+TEST(Probe, SaysWhichPKeyWorksWhenTheOneAskedForCannot) {
+  ProbeScene scene({});
+  scene.network.port({0, 0}).pkeys = {0x7fff, 0x800a, 0x800b};
+  scene.network.port({1, 0}).pkeys = {0x800b, 0x7fff};
+  scene.request.pkey = 0x7fff;
+  scene.run();
+  EXPECT_EQ(scene.failure(), "settings mlx5_0");
+  EXPECT_THAT(scene.findings(), testing::ElementsAre("partition_mismatch mlx5_0"));
+  EXPECT_EQ(scene.setting("NCCL_IB_PKEY"), "2");
+  EXPECT_EQ(scene.setting("UCX_IB_PKEY"), "0xb");
+}
+
+TEST(Probe, ALimitedMemberReachesAFullOneThoughNotItself) {
+  ProbeScene scene({});
+  scene.network.port({0, 0}).pkeys = {0x7fff};
+  scene.run();
+  EXPECT_EQ(scene.failure(), "works");
+}
+
+TEST(Probe, BlockedManagementNeverFailsIt) {
+  ProbeScene scene({});
+  scene.here.management = {{ManagementAnswer::Kind::Unavailable}, {ManagementAnswer::Kind::Unavailable}};
+  scene.run();
+  EXPECT_EQ(scene.failure(), "works");
+  ASSERT_THAT(scene.findings(), testing::ElementsAre("management_unavailable mlx5_0"));
+  EXPECT_EQ(scene.outcome.findings[0].severity, Severity::Info);
+}
+
+TEST(Probe, AnAddressWithoutRdmaFailsItAndAHostNameDoesNot) {
+  for (const auto& [host, failure] : {std::pair("n1", "works"), std::pair("10.0.0.5", "given_address ")}) {
+    ProbeScene scene({});
+    scene.request.peer.host = host;
+    scene.here.resolution = {.stage = Resolution::Stage::AddressFailed, .error = {"", ENODEV}};
+    scene.run();
+    EXPECT_EQ(scene.failure(), failure);
+    EXPECT_THAT(scene.findings(), testing::ElementsAre("address_not_rdma "));
+  }
+}
+
+TEST(Probe, NamesTheFlowLabelsOfABadRoute) {
+  ProbeScene scene({.link_layer = LinkLayer::Ethernet});
+  scene.network.add_filter({[](const sim::Packet& packet) { return packet.flow_label % 4 == 1; }});
+  scene.run();
+  ASSERT_THAT(scene.findings(), testing::ElementsAre("path_partial mlx5_0"));
+  EXPECT_THAT(scene.outcome.findings[0].evidence[0], testing::StartsWith("2 of 8 flow labels"));
+}
+
+TEST(Probe, APeerThatDiesMeanwhileIsNoBrokenPath) {
+  ProbeScene scene({});
+  scene.network.add_filter({[](const sim::Packet& packet) { return packet.to.node == 1; }});
+  scene.network.scheduler().after(
+      200ms, [&] { scene.there.control().set_state(sim::SimulatedControl::State::PoweredOff); });
+  scene.run();
+  EXPECT_NE(scene.failure(), "works");
+  EXPECT_THAT(scene.findings(), testing::IsEmpty());
+}
+
+TEST(Probe, EndsInTimeAndNamesEveryPortWhenEverythingHangs) {
+  for (const LinkLayer layer : {LinkLayer::InfiniBand, LinkLayer::Ethernet}) {
+    ProbeScene scene({.rails = 8, .link_layer = layer});
+    scene.here.hangs = true;
+    scene.network.add_filter({[](const sim::Packet& packet) {
+      return packet.from.node != packet.to.node && packet.kind != sim::PacketKind::Arp;
+    }});
+    scene.run();
+    EXPECT_EQ(scene.failure(), "small_write mlx5_0");
+    EXPECT_THAT(scene.findings(),
+                testing::AllOf(testing::SizeIs(8), testing::Each(testing::StartsWith("path_broken"))));
+  }
+}
+
+}  // namespace
+}  // namespace rdmawatch
