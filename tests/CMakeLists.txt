@@ -1,6 +1,11 @@
 find_package(GTest REQUIRED)
 find_library(RAPIDCHECK_LIBRARY rapidcheck REQUIRED)
 
+if(RDMAWATCH_SANITIZE STREQUAL thread)
+  add_subdirectory(thread)
+  return()
+endif()
+
 # One test program of every source under tests/<folder>; the other arguments are what it tests.
 function(rdmawatch_tests folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)

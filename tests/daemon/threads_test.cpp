@@ -1,0 +1,101 @@
+// Hand-overs between the loop and other threads. They tell most under ThreadSanitizer.
+#include <gtest/gtest.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <future>
+#include <map>
+#include <numeric>
+#include <optional>
+#include <thread>
+#include <vector>
+
+#include "daemon/background.h"
+#include "daemon/loop_timer.h"
+#include "daemon/state_files.h"
+#include "daemon/state_keeper.h"
+
+namespace rdmawatch {
+namespace {
+
+TEST(Background, EachLaneKeepsItsOrderAndAnswersOnTheLoop) {
+  constexpr int kLanes = 8;
+  constexpr int kJobs = 200;
+  PrivateLoop loop;
+  Workers workers{loop.get()};
+  std::map<int, std::vector<int>> answers;
+  int count = 0;
+  for (int job = 0; job < kJobs; ++job) {
+    for (int lane = 0; lane < kLanes; ++lane) {
+      in_background(
+          workers, std::to_string(lane), [job] { return job; },
+          [&, lane, loop_thread = std::this_thread::get_id()](int answer) {
+            EXPECT_EQ(std::this_thread::get_id(), loop_thread);
+            answers[lane].push_back(answer);
+            ++count;
+          });
+    }
+  }
+  ASSERT_TRUE(loop.run_until([&] { return count == kLanes * kJobs; }, steady_now() + 60s));
+  std::vector<int> in_order(kJobs);
+  std::iota(in_order.begin(), in_order.end(), 0);
+  for (const auto& [lane, order] : answers) EXPECT_EQ(order, in_order) << lane;
+}
+
+TEST(Background, JobThatOutlivesTheLoopAnswersNoOne) {
+  std::promise<void> release;
+  const auto finished = std::make_shared<std::promise<void>>();
+  std::future<void> when_finished = finished->get_future();
+  {
+    PrivateLoop loop;
+    Workers workers{loop.get()};
+    in_background(
+        workers, "hung", [released = release.get_future().share()] { return released.wait_for(60s); },
+        [](std::future_status /*status*/) { ADD_FAILURE() << "it answered"; });
+    workers.run("hung", [finished] {
+      finished->set_value();
+      return Action{};
+    });
+  }
+  release.set_value();
+  EXPECT_EQ(when_finished.wait_for(60s), std::future_status::ready);
+}
+
+TEST(LoopTimer, RingsOnceAtTheEarliestTimeAsked) {
+  PrivateLoop loop;
+  int rings = 0;
+  LoopTimer timer{loop.get(), [&] { ++rings; }};
+  timer.set_after(1h);
+  timer.set_no_later_than(Instant::min());
+  timer.set_no_later_than(steady_now() + 2h);
+  timer.set_no_later_than(Instant::max());
+  EXPECT_TRUE(loop.run_until([&] { return rings == 1; }, steady_now() + 60s));
+
+  timer.set_after(0s);
+  timer.cancel();
+  EXPECT_FALSE(loop.run_until([&] { return rings > 1; }, steady_now() + 10ms));
+}
+
+TEST(StateThread, LastOfManySavesIsTheOneKept) {
+  std::string folder = testing::TempDir() + "rdmawatch-XXXXXX";
+  ASSERT_NE(::mkdtemp(folder.data()), nullptr);
+  NodeHistory history{.node = "gpu1"};
+  {
+    StateKeeper keeper{folder};
+    while (++history.forgotten_through < 2000) {
+      keeper.save(history);
+      EXPECT_EQ(keeper.take_retirements(), std::nullopt);
+      EXPECT_TRUE(keeper.notices().empty());
+    }
+    keeper.save(history);
+    for (const Instant end = steady_now() + 60s; steady_now() < end;) {
+      if (const auto saved = read_history(folder); saved && *saved == history) break;
+      std::this_thread::sleep_for(5ms);
+    }
+  }
+  EXPECT_EQ(StateKeeper{folder}.restore("gpu1", {}), history);
+  std::filesystem::remove_all(folder);
+}
+
+}  // namespace
+}  // namespace rdmawatch

@@ -1,0 +1,21 @@
+# The code that shares data between threads, with its tests. Linking the whole parts instead would compile
+# Beast, the protocol and the rules once more, none of which starts a thread.
+add_executable(thread_tests)
+set_target_properties(thread_tests PROPERTIES UNITY_BUILD_MODE GROUP)
+
+function(add_threaded_sources folder)
+  list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/${folder}/)
+  file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
+  string(MAKE_C_IDENTIFIER ${folder} group)
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${group})
+  target_sources(thread_tests PRIVATE ${sources})
+endfunction()
+
+add_threaded_sources(mesh io/*.cpp members/*.cpp)
+add_threaded_sources(daemon loop_timer.cpp member_watch.cpp self_finder.cpp state_*.cpp)
+add_threaded_sources(exporters report_json.cpp report_lookup.cpp)
+add_threaded_sources(tests collectors/node_reader_test.cpp daemon/member_watch_test.cpp daemon/threads_test.cpp)
+
+target_include_directories(thread_tests PRIVATE $<TARGET_PROPERTY:rdmawatch_daemon,INCLUDE_DIRECTORIES>)
+target_link_libraries(thread_tests PRIVATE rdmawatch_collectors rdmawatch_config rdmawatch_asio GTest::gmock_main)
+add_test(NAME thread COMMAND thread_tests)
