@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
+#include <optional>
 #include <set>
 
 #include "collectors/files.h"
@@ -34,6 +36,14 @@ std::vector<std::string_view> marks_of_kind(std::string_view id, char kind) {
   return marks;
 }
 
+// Empty unless both have marks of this kind.
+std::optional<bool> share_a_mark(std::string_view left, std::string_view right, char kind) {
+  const auto ours = marks_of_kind(left, kind);
+  const auto theirs = marks_of_kind(right, kind);
+  if (ours.empty() || theirs.empty()) return std::nullopt;
+  return std::find_first_of(ours.begin(), ours.end(), theirs.begin(), theirs.end()) != ours.end();
+}
+
 }  // namespace
 
 std::string read_machine_id(const std::string& sysfs, const std::vector<std::uint64_t>& node_guids) {
@@ -46,6 +56,9 @@ std::string read_machine_id(const std::string& sysfs, const std::vector<std::uin
     if (guid != 0) marks.insert(machine_mark('g', std::to_string(guid)));
   }
 
+  std::error_code ignored;
+  marks.insert(machine_mark('t', std::filesystem::canonical(sysfs, ignored).string()));
+
   std::string id;
   char kind = 0;
   int of_this_kind = 0;
@@ -57,20 +70,19 @@ std::string read_machine_id(const std::string& sysfs, const std::vector<std::uin
   return id;
 }
 
-bool same_machine(std::string_view left, std::string_view right) {
-  bool left_has_marks = false;
-  bool right_has_marks = false;
+MachineMatch match_machines(std::string_view left, std::string_view right) {
   for (const char kind : {'u', 'm', 'g'}) {
-    const auto ours = marks_of_kind(left, kind);
-    const auto theirs = marks_of_kind(right, kind);
-    if (!ours.empty() && !theirs.empty()) {
-      return std::find_first_of(ours.begin(), ours.end(), theirs.begin(), theirs.end()) != ours.end();
+    if (const auto shared = share_a_mark(left, right, kind)) {
+      return *shared ? MachineMatch::Same : MachineMatch::Other;
     }
-    left_has_marks = left_has_marks || !ours.empty();
-    right_has_marks = right_has_marks || !theirs.empty();
   }
-  // An id of some other making matches only itself.
-  return left == right || ((left_has_marks || left.empty()) && (right_has_marks || right.empty()));
+  const bool same_tree = share_a_mark(left, right, 't').value_or(left.empty() || right.empty());
+  return same_tree ? MachineMatch::SameTree : MachineMatch::OtherTree;
+}
+
+bool same_machine(std::string_view left, std::string_view right) {
+  const MachineMatch match = match_machines(left, right);
+  return match == MachineMatch::Same || match == MachineMatch::SameTree;
 }
 
 }  // namespace rdmawatch

@@ -93,8 +93,9 @@ Result<std::string> set_aside(const std::string& path) {
 }
 
 bool is_history_of(const NodeHistory& history, const std::string& machine_id, const std::string& node) {
-  if (history.machine_id.empty() || machine_id.empty()) return history.node.empty() || history.node == node;
-  return same_machine(history.machine_id, machine_id);
+  const MachineMatch match = match_machines(history.machine_id, machine_id);
+  if (match == MachineMatch::SameTree) return history.node.empty() || history.node == node;
+  return match == MachineMatch::Same;
 }
 
 }  // namespace rdmawatch

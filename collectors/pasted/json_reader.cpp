@@ -183,7 +183,7 @@ std::set<std::uint64_t> guids_of(const NodeSnapshot& snapshot) {
 
 // Cloned machines share a name, so their hardware must agree too.
 bool are_of_one_machine(const NodeSnapshot& left, const NodeSnapshot& right) {
-  if (!same_machine(left.host.machine_id, right.host.machine_id)) return false;
+  if (match_machines(left.host.machine_id, right.host.machine_id) == MachineMatch::Other) return false;
   const std::set<std::uint64_t> ours = guids_of(left);
   const std::set<std::uint64_t> theirs = guids_of(right);
   return ours.empty() || theirs.empty() ||

@@ -63,5 +63,11 @@ TEST(MachineId, OneMarkOfTheBestSharedKindDecides) {
   EXPECT_TRUE(same_machine("m00000001-u00000001", "m00000001"));
 }
 
+TEST(MachineId, WithoutHardwareMarksAnotherTreeIsAnotherMachine) {
+  EXPECT_EQ(match_machines("g00000001-t00000001", "t00000002"), MachineMatch::OtherTree);
+  EXPECT_EQ(match_machines("g00000001-t00000001", "t00000001"), MachineMatch::SameTree);
+  EXPECT_EQ(match_machines("g00000001-t00000001", "g00000001-t00000002"), MachineMatch::Same);
+}
+
 }  // namespace
 }  // namespace rdmawatch
