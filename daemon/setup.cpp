@@ -14,7 +14,6 @@
 namespace rdmawatch {
 namespace {
 
-// A directory that is missing, full or read-only may mend, and must not keep the node unwatched.
 Status check_state_dir_can_exist(const std::string& path) {
   struct stat status{};
   const bool in_the_way = ::stat(path.c_str(), &status) == 0 ? !S_ISDIR(status.st_mode) : errno == ENOTDIR;
@@ -59,9 +58,10 @@ Result<Setup> load_setup(const std::string& settings_file) {
   if (!settings) return settings.error();
   setup.settings = std::move(*settings);
 
-  const Status usable = check_state_dir_can_exist(setup.settings.state_dir);
-  if (!usable && setup.origin.lines.contains("state_dir"))
-    return setup.origin.blame("state_dir", usable.error());
+  // Only a warning: trouble with the state must not keep the node unwatched.
+  if (const Status usable = check_state_dir_can_exist(setup.settings.state_dir); !usable) {
+    setup.warnings.push_back(setup.origin.blame("state_dir", usable.error()).message);
+  }
   if (const Status checked = check_alertmanager_settings(setup.settings.alertmanager); !checked) {
     return checked.error().within(setup.origin.file);
   }

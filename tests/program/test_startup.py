@@ -62,7 +62,6 @@ def test_finds_an_adapter_that_comes_late(new_daemon, tmp_path):
     ({"mesh": {"peers": ["a"], "key_file": "lost.key"}}, "lost.key: No such file or directory"),
     ({"mesh": {"peers": ["a"], "key_file": "rdmawatch.yaml"}}, "`rdmawatch keygen` makes one"),
     ({"mesh": {"peers_file": "lost", "insecure": True}}, "lost: No such file or directory"),
-    ({"state_dir": "rdmawatch.yaml"}, "Not a directory"),
     ({"alertmanager": {"urls": "http://127.0.0.1:1", "bearer_token_file": "lost"}}, "lost: No such file"),
 ])
 def test_run_and_check_config_refuse_a_bad_setting_with_the_same_line(new_daemon, settings, cause):

@@ -102,6 +102,7 @@ def test_monitoring_goes_on_without_a_state_directory_and_saves_once_there_is_on
     port = tree.add("mlx5_0").port
     node.state_dir.rmdir()
     node.state_dir.write_text("in the way")
+    assert "Not a directory" in node.command("check-config").stderr
     assert str(node.state_dir) in wait_for_notice(node.start())
     port.down()
     node.wait_for_finding("port_down")
