@@ -23,14 +23,17 @@ class LostPath {
   [[nodiscard]] std::optional<Finding> judge() const {
     const bool they_reach = contact_.reached_others(seen_);
     const bool they_may_reach = contact_.count_others(PathState::Up) > 0;
-    if (contact_.remote.fault != PortFault::None && !they_may_reach && survey_.reaches_peer()) {
+    const bool we_reach =
+        count_ours([this](const Contact& ours) { return ours.up() && overlap(ours.path.seen, seen_); }) > 0;
+    // The first port to recover from a shared outage has yet to try its other paths again.
+    const bool tried_while_working =
+        we_reach || (survey_.reaches_peer() && contact_.remote.fault == PortFault::Own);
+    if (contact_.remote.fault != PortFault::None && !they_may_reach && tried_while_working) {
       return peer_isolated(survey_, contact_, contact_.remote.fault);
     }
     if (!contact_.peer.reach) return std::nullopt;
     const RailMap map(survey_, contact_);
     if (apart_by_design(map)) return std::nullopt;
-    const bool we_reach =
-        count_ours([this](const Contact& ours) { return ours.up() && overlap(ours.path.seen, seen_); }) > 0;
     if (they_reach && we_reach) return between_working_ports(map);
     if (!third_node_seen()) {
       const bool one_may_come =

@@ -67,6 +67,16 @@ TEST_P(Blame, AFabricThatNeverWorkedIsNoNodesFault) {
   fabric.expect(dead_fabric(), on_each({0, 1, 2}, "mlx5_0 no_peer_reachable fabric critical"));
 }
 
+TEST_P(Blame, TheFirstPortToRecoverCallsNoOtherIsolated) {
+  Scenario fabric(nodes(4, 2));
+  fabric.start_all();
+  const int fault = fabric.network().add_filter(dead_fabric());
+  fabric.run_for(10s + GetParam() * 700ms);
+  fabric.raised();
+  fabric.network().remove_filter(fault);
+  fabric.expect_to_clear();
+}
+
 TEST_P(Blame, TwoPairsAreASplit) {
   Scenario fabric(nodes(4));
   fabric.warm_up();
