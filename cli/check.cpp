@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cctype>
 #include <filesystem>
 #include <future>
 #include <memory>
@@ -15,6 +14,8 @@
 #include "cli/local_reading.h"
 #include "cli/terminal.h"
 #include "exporters/report_json.h"
+
+#include "model/text.h"
 
 namespace rdmawatch {
 namespace {
@@ -77,9 +78,7 @@ std::string check_json(const CheckOutcome& outcome, int exit_code) {
       if (theirs.contains(key)) document[key] = theirs[key];
     }
   }
-  std::string word(name_of(outcome.verdict.level));
-  for (char& letter : word) letter = static_cast<char>(std::tolower(letter));
-  document["verdict"] = word;
+  document["verdict"] = ascii_lowercase(name_of(outcome.verdict.level));
   document["summary"] = outcome.verdict.summary;
   document["exit_code"] = exit_code;
   document["daemon"] = outcome.daemon.has_value();

@@ -35,6 +35,8 @@ bool is_on_unjudged_port(const Finding& finding, const NodeCase& node) {
          });
 }
 
+}  // namespace
+
 // All that is kept from one update to the next.
 struct Casebook {
   std::string name;
@@ -123,32 +125,24 @@ struct Casebook {
   }
 };
 
-}  // namespace
-
-struct Diagnoser::Memory {
-  Casebook book;
-};
-
-Diagnoser::Diagnoser(std::string node, Policy policy) : memory_(std::make_unique<Memory>()) {
-  memory_->book.name = std::move(node);
-  memory_->book.policy = std::move(policy);
+Diagnoser::Diagnoser(std::string node, Policy policy) : book_(std::make_unique<Casebook>()) {
+  book_->name = std::move(node);
+  book_->policy = std::move(policy);
 }
 
 Diagnoser::~Diagnoser() = default;
 
 void Diagnoser::restore(NodeHistory history) {
-  memory_->book.saved = history;
-  memory_->book.history = std::move(history);
+  book_->saved = history;
+  book_->history = std::move(history);
 }
 
-void Diagnoser::set_policy(Policy policy) { memory_->book.policy = std::move(policy); }
+void Diagnoser::set_policy(Policy policy) { book_->policy = std::move(policy); }
 
-void Diagnoser::set_retirements(Retirements retirements) {
-  memory_->book.retirements = std::move(retirements);
-}
+void Diagnoser::set_retirements(Retirements retirements) { book_->retirements = std::move(retirements); }
 
 Diagnosis Diagnoser::update(const NodeSnapshot& snapshot, const MeshView& mesh, Moment now) {
-  return memory_->book.update(snapshot, mesh, now);
+  return book_->update(snapshot, mesh, now);
 }
 
 Diagnosis diagnose_once(const std::string& node, const NodeSnapshot& snapshot, const Policy& policy,

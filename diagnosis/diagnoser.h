@@ -23,6 +23,8 @@ struct Diagnosis {
   std::optional<NodeHistory> history;  // set when it has changed, to be saved
 };
 
+struct Casebook;
+
 // Turns readings over time into findings. It reads no clock and does no I/O.
 class Diagnoser {
  public:
@@ -38,8 +40,7 @@ class Diagnoser {
   Diagnosis update(const NodeSnapshot& snapshot, const MeshView& mesh, Moment now);
 
  private:
-  struct Memory;
-  std::unique_ptr<Memory> memory_;
+  std::unique_ptr<Casebook> book_;
 };
 
 // Judges a lone reading, with no earlier counters and no hold times.

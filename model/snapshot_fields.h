@@ -69,7 +69,7 @@ static_assert(words(Measure{}).size() == kMeasureCount, "a new measure needs its
 void fields(auto& field, Measures& measures) {
   constexpr auto kNames = words(Measure{});
   for (std::size_t index = 0; index < kNames.size(); ++index) {
-    field(kNames[index].data(), measures[static_cast<Measure>(index)]);
+    field(std::string(kNames[index]).c_str(), measures[static_cast<Measure>(index)]);
   }
 }
 

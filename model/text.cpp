@@ -91,6 +91,10 @@ std::string ascii_lowercase(std::string_view text) {
   return lower;
 }
 
+bool equals_ignoring_case(std::string_view left, std::string_view right) {
+  return left.size() == right.size() && ascii_lowercase(left) == ascii_lowercase(right);
+}
+
 std::vector<std::string_view> split(std::string_view text, char separator) {
   std::vector<std::string_view> pieces;
   for (;;) {

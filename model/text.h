@@ -17,6 +17,7 @@ std::string_view trim(std::string_view text);
 std::string_view without_bom(std::string_view text);
 std::string with_unix_line_ends(std::string_view text);  // from CRLF or CR
 std::string ascii_lowercase(std::string_view text);
+bool equals_ignoring_case(std::string_view left, std::string_view right);
 std::vector<std::string_view> split(std::string_view text, char separator);
 
 // The whole text as a number: decimal, or hexadecimal after "0x".

@@ -147,11 +147,11 @@ bool Listings::has(int port, std::string_view path) const {
   return !all_.empty() && all_.back().files.contains({port, std::string(path)});
 }
 
-void Listings::set(int port, std::string_view path, FileValue value) {
+void Listings::set(int port, std::string_view path, const FileValue& value) {
   if (all_.empty() || overfull()) return;
   Files& files = all_.back().files;
   if (port != kWholeDevice && files.try_emplace({port, ""}).second) room_ -= kWeightOfWhole;
-  if (files.try_emplace({port, printable(path, 96)}, std::move(value)).second) --room_;
+  if (files.try_emplace({port, printable(path, 96)}, value).second) --room_;
 }
 
 bool Listings::read(int port, std::string_view path, Words& words) {

@@ -55,7 +55,7 @@ class Listings {
   [[nodiscard]] bool is_open(std::string_view tool, std::string_view device) const;
   [[nodiscard]] bool has(int port, std::string_view path) const;
   // These add to the listing that is open. The first value of a file stands.
-  void set(int port, std::string_view path, FileValue value);
+  void set(int port, std::string_view path, const FileValue& value);
   bool read(int port, std::string_view path, Words& words);
 
   [[nodiscard]] bool overfull() const { return room_ < 0; }

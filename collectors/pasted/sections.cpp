@@ -104,7 +104,8 @@ std::string heading_host(std::string_view line) {
              !word.ends_with('s');
     });
     const bool label = word.size() == 1 || std::any_of(word.begin(), word.end(), is_digit);
-    if (++words > 2 || (words == 1 ? !role : !label)) return {};
+    ++words;
+    if (words > 2 || (words == 1 ? !role : !label)) return {};
     host += (host.empty() ? "" : " ") + std::string(word);
   }
   return host;

@@ -1,7 +1,5 @@
 #include "daemon/http/gzip.h"
 
-#include <strings.h>
-
 #include <array>
 #include <cstddef>
 
@@ -15,10 +13,6 @@ namespace {
 
 void append_little_endian(std::string& bytes, std::uint32_t value, int width) {
   for (int index = 0; index < width; ++index, value >>= 8U) bytes += static_cast<char>(value & 0xffU);
-}
-
-bool equals_ignoring_case(std::string_view left, std::string_view right) {
-  return left.size() == right.size() && ::strncasecmp(left.data(), right.data(), left.size()) == 0;
 }
 
 bool is_zero_quality(std::string_view parameter) {

@@ -81,6 +81,7 @@ std::vector<Group> groups_by(const Setting& setting, const std::vector<Side>& si
 
 std::vector<std::string> names_in(const Group& group) {
   std::vector<std::string> names;
+  names.reserve(group.second.size());
   for (const Side* side : group.second) names.push_back(side->node->name);
   return names;
 }

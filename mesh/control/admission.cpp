@@ -1,11 +1,11 @@
 #include "mesh/control/admission.h"
 
-#include <strings.h>
-
 #include <algorithm>
 #include <string_view>
 
 #include "mesh/members/host_list.h"
+
+#include "model/text.h"
 
 namespace rdmawatch {
 namespace {
@@ -13,7 +13,7 @@ namespace {
 // "gpu1" is "GPU1" and "gpu1.example.org", but "gpu1.a.org" is not "gpu1.b.org".
 bool names_same_host(std::string_view one, std::string_view other) {
   if (one.size() > other.size()) std::swap(one, other);
-  if (one.empty() || strncasecmp(one.data(), other.data(), one.size()) != 0) return false;
+  if (one.empty() || !equals_ignoring_case(one, other.substr(0, one.size()))) return false;
   return one.size() == other.size() || (other[one.size()] == '.' && one.find('.') == std::string_view::npos);
 }
 

@@ -4,7 +4,7 @@ import ctypes
 import os
 import struct
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import Iterable
 
@@ -26,7 +26,7 @@ class HardwareReads:
 
     @property
     def total(self) -> float:
-        return sum(vars(self).values())
+        return sum(astuple(self), 0.0)
 
     def firmware_commands(self, per_set: int) -> float:
         """On InfiniBand. A hw_counters set takes one to three, and a PCI register none."""

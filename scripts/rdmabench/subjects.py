@@ -133,7 +133,8 @@ def node_exporter(node: BusyNode) -> Iterator[Subject]:
     port = free_port()
     with subprocess.Popen(["prometheus-node-exporter", "--collector.disable-defaults",
                            "--collector.infiniband", "--web.disable-exporter-metrics", "--log.level=error",
-                           f"--path.sysfs={node.sysfs}", f"--web.listen-address=127.0.0.1:{port}"]) as process:
+                           f"--path.sysfs={node.sysfs}",
+                           f"--web.listen-address=127.0.0.1:{port}"]) as process:
         try:
             subject = Subject(process.pid, port)
             wait_for(lambda: subject.series("node_infiniband_"), "node_exporter's InfiniBand series")

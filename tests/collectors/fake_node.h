@@ -31,7 +31,7 @@ class FakeNode : public testing::Test {
     EXPECT_NE(::mkdtemp(root_.data()), nullptr);
     std::filesystem::create_directories(at("sys/class/infiniband"));
   }
-  ~FakeNode() override {
+  void TearDown() override {
     reader_.reset();
     std::filesystem::remove_all(root_);
   }

@@ -29,7 +29,7 @@ class MemberWatchTest : public testing::Test {
     setup_.settings.node_name = "self";
     setup_.listed_members = {{"self", "self", kDefaultMeshPort}};
   }
-  ~MemberWatchTest() override {
+  void TearDown() override {
     zone_->mended.set_value();
     std::filesystem::remove(file_);
   }

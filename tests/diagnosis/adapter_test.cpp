@@ -41,7 +41,7 @@ TEST_F(AdapterRules, AKnownDeviceIsMissedAcrossRestarts) {
   EXPECT_THAT(run(4s), finds("critical node device_missing mlx5_1"));
   snapshot.devices.clear();
   reboot(10s);
-  EXPECT_THAT(run(4s), finds("info node device_missing mlx5_0", "info node device_missing mlx5_1"));
+  EXPECT_THAT(run(4s), finds("info fabric device_missing mlx5_0", "info fabric device_missing mlx5_1"));
 }
 
 TEST_F(AdapterRules, ALostDeviceDoesNotHideTheOneThatTookItsName) {

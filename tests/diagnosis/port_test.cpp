@@ -46,7 +46,7 @@ TEST_F(PortRules, APortThatStaysDownAfterARebootIsInfoAtFirst) {
   poll();
   take_down();
   reboot(20s);
-  EXPECT_THAT(poll(), finds("info node port_down mlx5_0/1"));
+  EXPECT_THAT(poll(), finds("info fabric port_down mlx5_0/1"));
   EXPECT_THAT(poll(5min), finds(kOwnPortDown));
 }
 

@@ -22,7 +22,7 @@ class LoggedFindings : public testing::Test {
     sink->set_pattern("%l %v");
     spdlog::set_default_logger(std::make_shared<spdlog::logger>("findings", sink));
   }
-  ~LoggedFindings() override { spdlog::set_default_logger(earlier_); }
+  void TearDown() override { spdlog::set_default_logger(earlier_); }
 
   std::string logged_for(std::vector<Finding> findings) {
     let_pass(report_, 2s);

@@ -3,6 +3,8 @@
 import json
 from contextlib import ExitStack
 
+import pytest
+
 from rdmalab import monitoring, scenarios, wait_for
 from rdmalab.trial import Trial
 from scrape_check import promtool_complaints
@@ -12,8 +14,8 @@ NODES = ["node2", "node1", "node3", "node4"]
 
 def test_metrics_of_a_healthy_mesh_reach_prometheus(mesh):
     for daemon in mesh.daemons.values():
-        paths = daemon.status()["paths"]
-        assert len(paths) == 6 and all(0 < path["rtt_seconds"] < 5 for path in paths)
+        wait_for(lambda: sum(0 < path.get("rtt_seconds", 0) < 5 for path in daemon.status()["paths"]) == 6,
+                 "a round trip on each path")
     assert promtool_complaints(mesh.daemons["node1"].get("/metrics")) == []
     with monitoring.prometheus(mesh) as prometheus:
         for query, series in {
@@ -26,13 +28,14 @@ def test_metrics_of_a_healthy_mesh_reach_prometheus(mesh):
             wait_for(lambda: len(prometheus.query(query)) == series, f"{series} series of {query}", 60)
 
 
-def test_one_fault_is_one_notification_and_one_resolution_by_each_route(lab, rdmawatch, watcher):
-    """Three Alertmanagers hear of the same fault: from the daemons, from Prometheus, and from both."""
+@pytest.mark.parametrize("names", [("push", "both"), ("rules",)], ids="+".join)
+def test_one_fault_is_one_notification_and_one_resolution_by_each_route(lab, rdmawatch, watcher, names):
+    """Each Alertmanager hears of the fault from the daemons, from Prometheus, or from both."""
     scenario = scenarios.isolated_node(NODES)
     with ExitStack() as stack:
         routes = {route: stack.enter_context(monitoring.alertmanager(lab, port))
-                  for port, route in enumerate(("push", "rules", "both"), start=9093)}
-        stack.enter_context(monitoring.prometheus(lab, [routes["rules"], routes["both"]]))
+                  for port, route in enumerate(names, start=9093)}
+        stack.enter_context(monitoring.prometheus(lab, [routes[name] for name in names if name != "push"]))
 
         def each_route_sent(status):
             for route, each in routes.items():
@@ -40,7 +43,7 @@ def test_one_fault_is_one_notification_and_one_resolution_by_each_route(lab, rdm
                          f"a {status} notification by {route}", 120)
 
         trial = Trial(watcher, scenario.required + scenarios.starting_up(NODES))
-        urls = [routes["push"].url, routes["both"].url]
+        urls = [routes[name].url for name in names if name != "rules"]
         lab.start_daemons({**lab.mesh_settings(), "alertmanager": {"urls": urls}})
         trial.all_clear()
         lab.faults.on(scenario.fault)

@@ -110,7 +110,7 @@ def test_a_moved_gid_works_and_each_end_is_told_its_index(listened_lab):
 
 def test_a_gid_that_fails_is_told_from_one_that_works(listened_lab):
     """Without IPv6 packets, as across a router, the link-local GID that NCCL may pick leads nowhere."""
-    listened_lab.namespace.run("nft", "add", "rule", "bridge", "faults", "forward", "ether", "type", "ip6", "drop")
+    listened_lab.namespace.run(*"nft add rule bridge faults forward ether type ip6 drop".split())
     try:
         probe = Probe(listened_lab, "--device", "rxe0", "--gid-index", "0")
     finally:

@@ -109,8 +109,7 @@ TEST(PeersFile, EveryFormGivesTheSameMembers) {
            "\xef\xbb\xbf# rack 1\r\n\r\n  a[1-2]\t# why\r\nfd00::7",
            "a1, a2\rfd00::7\r",
            R"([{"targets": ["a1:9100", "a2"], "labels": {"targets": "x"}}, {"targets": ["[fd00::7]:9100"]}])",
-           "# made by a script\n- targets: [a1:9100, a2]\n  labels: {x: y}\n- targets:\n  - "
-           "'[fd00::7]:9100'\n",
+           "# by a script\n- targets: [a1:9100, a2]\n  labels: {x: y}\n- targets:\n  - '[fd00::7]:9100'\n",
        }) {
     const auto members = parse_peers_file(text, "peers", kListPort);
     ASSERT_TRUE(members) << members.error().message;

@@ -58,7 +58,8 @@ def test_timeouts_alone_get_a_note_that_asks_for_more(rdmawatch):
 
 def test_counters_shown_twice_give_increases_but_no_rates(rdmawatch):
     answer = explained(rdmawatch, counters(9000, 8000, 2) + counters(9040, 8000, 30))
-    assert answer["ports"][0]["increases"] == {"transmitted_packets": 40, "received_packets": 0, "ack_timeouts": 28}
+    assert answer["ports"][0]["increases"] == {
+        "transmitted_packets": 40, "received_packets": 0, "ack_timeouts": 28}
     assert "per_second" not in answer["ports"][0]
     assert "28" in " ".join(only_finding(answer, "traffic_blackhole")["evidence"])
     assert codes(explained(rdmawatch, counters(9000, 8000, 2) + counters(19000, 18000, 30))) == []
@@ -129,7 +130,7 @@ MANGLINGS = {
     "quoted": lambda text: re.sub(r"(?m)^", "> ", text),
     "from a web page": lambda text: text.replace(">", "&gt;").replace("<", "&lt;").replace(" ", "\u00a0"),
     "coloured": lambda text: re.sub(r"(?m)^(.*)$", "\x1b[1;31m\\1\x1b[0m", text),
-    "among prose": lambda text: f"Hi all, I have no idea what the state of this is.\n```\n{text}```\nAny help?\n",
+    "among prose": lambda text: f"Hi, no idea what the state of this is.\n```\n{text}```\nAny help?\n",
 }
 
 
@@ -153,7 +154,8 @@ def test_text_says_what_was_recognised_then_the_evidence_then_the_next_step(rdma
 
 
 def test_the_input_cannot_steer_the_terminal(rdmawatch):
-    done = run_explain(rdmawatch, b"\x1b]0;x\x07\xc2\x9b\xe2\x80\xae\xff Failed status 12: wr_id 0 \x1b[2J\x08\n")
+    done = run_explain(rdmawatch,
+                       b"\x1b]0;x\x07\xc2\x9b\xe2\x80\xae\xff Failed status 12: wr_id 0 \x1b[2J\x08\n")
     assert "transport_timeout" in done.stdout
     assert done.stdout.replace("\n", "").isprintable()
 

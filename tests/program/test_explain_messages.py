@@ -32,7 +32,8 @@ FINDINGS = {
     "No IB devices found": "no_rdma_device",
     "Failed to get IB devices list: Function not implemented": VERBS,
     "libibverbs: Warning: no userspace device-specific driver found for uverbs0\nNo IB devices found": VERBS,
-    "link mlx5_0/1 state ACTIVE physical_state LINK_UP netdev eth0\n$ ibv_devinfo\nNo IB devices found": VERBS,
+    "link mlx5_0/1 state ACTIVE physical_state LINK_UP netdev eth0\n"
+    "$ ibv_devinfo\nNo IB devices found": VERBS,
     "Couldn't get context for mlx5_0": VERBS,
 }
 
@@ -97,7 +98,8 @@ def test_many_ranks_give_one_finding_that_names_their_common_peer(rdmawatch):
 def test_an_address_without_rdma_gets_the_device_to_use(rdmawatch):
     finding = only_finding(explained(rdmawatch, paste("rping-to-ethernet-address")), "address_not_rdma")
     assert "198.51.100.23" in finding["summary"]
-    assert "IPoIB address of mlx5_ib0" in finding["advice"] and "mlx5_an0 carries no RDMA" in finding["advice"]
+    assert "IPoIB address of mlx5_ib0" in finding["advice"]
+    assert "mlx5_an0 carries no RDMA" in finding["advice"]
 
 
 def test_an_address_without_arp_is_named_once(rdmawatch):

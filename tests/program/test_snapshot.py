@@ -42,7 +42,8 @@ def test_a_snapshot_of_format_1_still_opens(rdmawatch):
     answer = explained(rdmawatch, (PASTES / "snapshot-format-1.json").read_text())
     assert (answer["node"], answer["nodes"][0]["time"]) == ("gpu1", "2023-11-14T22:13:20.000Z")
     infiniband, roce = answer["ports"]
-    assert [infiniband[key] for key in ("state", "lid", "pkeys", "rate_bits_per_second", "saturated_counters")] == [
+    keys = ("state", "lid", "pkeys", "rate_bits_per_second", "saturated_counters")
+    assert [infiniband[key] for key in keys] == [
         "ACTIVE", 257, ["0x800b", "0x7fff"], 400 * 10**9, ["link_downed"]]
     assert infiniband["totals"]["ack_timeouts"] == 49
     assert [roce[key] for key in ("gid", "gid_index", "role")] == ["10.2.0.1", 1, "auxiliary"]

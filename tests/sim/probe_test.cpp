@@ -85,6 +85,7 @@ struct ProbeScene {
   }
   [[nodiscard]] std::vector<std::string> findings() const {
     std::vector<std::string> found;
+    found.reserve(outcome.findings.size());
     for (const Finding& each : outcome.findings)
       found.push_back(std::string(name_of(each.code)) + " " + each.device);
     return found;

@@ -83,7 +83,7 @@ class Network {
   Scheduler& scheduler() { return scheduler_; }
   std::mt19937_64& random() { return random_; }
   Port& port(Place place) {
-    return ports_[static_cast<std::size_t>(place.node * options_.rails + place.rail)];
+    return ports_[static_cast<std::size_t>(place.node) * options_.rails + place.rail];
   }
   [[nodiscard]] NodeSnapshot snapshot(int node);
 

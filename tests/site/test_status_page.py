@@ -84,7 +84,8 @@ def test_a_healthy_node_then_a_fault_then_silence(page, tree, start_daemon):
 
     wait_for(traffic_shows, "the throughput")
     assert page.texts(".transmitted .rate") == ["0 b/s", "0 b/s"]
-    wait_for(lambda: page.run("return document.querySelector('.received polyline').getTotalLength()"), "a line")
+    wait_for(lambda: page.run("return document.querySelector('.received polyline').getTotalLength()"),
+             "a line")
 
     bad.port.down()
     page.wait_for("#verdict h2", "This node has a fault")
@@ -138,7 +139,8 @@ def with_mesh(status):
         "notices": [MARKUP],
         "peers": [{"peer": name, "state": state, "neighbour": True} | since for name, state in peers.items()],
         "paths": [path("gpu2", "mlx5_0", rtt_seconds=3.2e-6), path("gpu2", "mlx5_1", rtt_seconds=0.02),
-                  path("gpu3", "mlx5_0", "failed"), path("gpu3", "mlx5_1", rtt_seconds=4e-6, defect="full_size"),
+                  path("gpu3", "mlx5_0", "failed"),
+                  path("gpu3", "mlx5_1", rtt_seconds=4e-6, defect="full_size"),
                   path("gpu10", "mlx5_0", rtt_seconds=0.1), path("gpu10", "mlx5_1", "unknown", note=MARKUP)],
     }
 
@@ -174,7 +176,8 @@ def test_the_grid_tells_every_state_in_words(page, meshed_url):
     assert "Nothing points at this node" in page.text("#verdict")
     assert page.texts(".grid thead th")[2:] == ["mlx5_0/1", "mlx5_1/1"]
     assert page.texts(".grid tbody th") == [MARKUP, "gpu2", "gpu3", "gpu10"]
-    assert page.texts(".grid .tile > :first-child") == ["3.2 µs", "20 ms", "Failed", "Partial", "Slow", "Unknown"]
+    assert page.texts(".grid .tile > :first-child") == [
+        "3.2 µs", "20 ms", "Failed", "Partial", "Slow", "Unknown"]
     colours = page.run("return [...document.querySelectorAll('.grid .tile')]"
                        ".map((tile) => getComputedStyle(tile).backgroundColor)")
     assert len(set(colours)) == 5

@@ -56,7 +56,8 @@ class Subnet:
         shown = dict(re.findall(r"(\w[\w ]+): (\w+)", self.run("ibstat").stdout))
         self.guid = f"{int(shown['Port GUID'], 16):016x}"
         self.tree = Tree(self.folder / "tree")
-        self.port = self.tree.add("ibsim0", lid=hex(int(shown["Base lid"])), sm_lid=hex(int(shown["SM lid"]))).port
+        self.port = self.tree.add("ibsim0", lid=hex(int(shown["Base lid"])),
+                                  sm_lid=hex(int(shown["SM lid"]))).port
         self.port.set_gid(0, 0xfe80 << 112 | int(self.guid, 16), "IB/RoCE v1")
         return manager
 
