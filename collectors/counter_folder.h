@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "collectors/folder_watch.h"
 #include "collectors/polled_file.h"
 #include "collectors/schedule.h"
 #include "model/node_snapshot.h"
@@ -15,7 +16,7 @@ namespace rdmawatch {
 // hfi1 has several counters for each of its contexts. Those that the rules use are never left out.
 inline constexpr std::size_t kMostCountersInFolder = 512;
 
-// Overwrites a list of counters, reusing the memory of its names.
+// Overwrites a list of counters, reusing its memory.
 class CounterWriter {
  public:
   explicit CounterWriter(std::vector<Counter>& counters) : counters_(counters) {}
@@ -57,6 +58,7 @@ class CounterFolder {
     bool known = false;
   };
 
+  void look_for_replaced_files();
   void read_file(File& file, const Turn& turn, bool due, CounterWriter& out);
 
   CounterSource source_;
@@ -64,6 +66,7 @@ class CounterFolder {
   std::string path_;
   std::vector<FolderEntry> listing_;
   std::vector<File> files_;
+  FolderWatch watch_;
 };
 
 }  // namespace rdmawatch

@@ -56,15 +56,14 @@ CounterLedger::Entry& CounterLedger::entry_for(const Counter& counter, std::size
     Entry& entry = entries_[hint++];
     if (entry.source == counter.source && entry.name == counter.name) return entry;
   }
-  entries_.push_back({counter.name, counter.source, traits_of(counter.source, counter.name)});
+  entries_.push_back({counter.name, counter.source, traits_of(counter.source, counter.name.text())});
   hint = entries_.size();
   return entries_.back();
 }
 
 void CounterLedger::record(std::vector<Counter>& counters) {
   const bool extended = std::any_of(counters.begin(), counters.end(), [](const Counter& counter) {
-    return counter.source == CounterSource::Counters &&
-           counter.name == std::string_view("unicast_rcv_packets");
+    return counter.source == CounterSource::Counters && counter.name.text() == "unicast_rcv_packets";
   });
   std::size_t hint = 0;
   for (Counter& counter : counters) {

@@ -23,7 +23,7 @@ class CounterLedger {
 
  private:
   struct Entry {
-    std::string name;
+    CounterName name;
     CounterSource source = CounterSource::Counters;
     CounterTraits traits;
     std::uint64_t seen_in = 0;  // the number of the latest reading that had it

@@ -30,10 +30,17 @@ KeptDescriptor::~KeptDescriptor() {
   if (file_) --descriptors_kept;
 }
 
+bool is_on_sysfs(const Descriptor& file) {
+  struct statfs system{};
+  return ::fstatfs(file.get(), &system) == 0 && system.f_type == SYSFS_MAGIC;
+}
+
 // sysfs fails the read of a file that is gone. Any other file system goes on giving the old text.
-bool PolledFile::replaced() const {
+bool PolledFile::replaced() {
+  if (on_sysfs_ || check_ == Check::No) return false;
+  if (check_ == Check::Once) check_ = Check::No;
   struct stat status{};
-  return !on_sysfs_ && (::fstat(kept_.get(), &status) != 0 || status.st_nlink == 0);
+  return ::fstat(kept_.get(), &status) != 0 || status.st_nlink == 0;
 }
 
 std::optional<std::string_view> PolledFile::read_text(const std::string& folder, Line& line) {
@@ -55,10 +62,9 @@ std::optional<std::string_view> PolledFile::read_text(const std::string& folder,
     return std::nullopt;
   }
   const ssize_t size = ::read(file.get(), line.data(), line.size());
-  struct statfs system{};
-  if (keep_open_ && size >= 0 && ::lseek(file.get(), 0, SEEK_CUR) >= 0 &&
-      ::fstatfs(file.get(), &system) == 0) {
-    on_sysfs_ = system.f_type == SYSFS_MAGIC;
+  if (keep_open_ && size >= 0 && ::lseek(file.get(), 0, SEEK_CUR) >= 0) {
+    on_sysfs_ = is_on_sysfs(file);
+    ::fcntl(file.get(), F_SETFL, O_NOATIME);  // saves a little on each read; only the owner may
     kept_ = KeptDescriptor::try_keep(file);
   }
   return text(size);

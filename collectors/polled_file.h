@@ -31,6 +31,8 @@ class KeptDescriptor {
   Descriptor file_;
 };
 
+bool is_on_sysfs(const Descriptor& file);
+
 // A one-line file that is read again and again, with one pread each time. It does not hold its folder's path,
 // which changes when the device is renamed.
 class PolledFile {
@@ -56,18 +58,23 @@ class PolledFile {
   [[nodiscard]] const std::string& name() const { return name_; }
   void try_again() { backoff_.reset(); }
   void close() { kept_ = {}; }
+  // Until the first call of this, every read first checks that the file has not been replaced. From then on,
+  // only the read after each call does.
+  void may_be_replaced() { check_ = Check::Once; }
 
  private:
   using Line = std::array<char, 64>;
+  enum class Check : std::uint8_t { Always, Once, No };
 
   std::optional<std::string_view> read_text(const std::string& folder, Line& line);
-  [[nodiscard]] bool replaced() const;
+  bool replaced();
 
   std::string name_;
   KeptDescriptor kept_;
   Backoff backoff_;
   bool keep_open_;
   bool on_sysfs_ = false;
+  Check check_ = Check::Always;
   bool reached_driver_ = false;  // the latest attempt got as far as reading
 };
 

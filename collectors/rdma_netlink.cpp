@@ -24,7 +24,7 @@ void parse_hw_counters(const nlmsghdr& message, std::vector<Counter>& counters) 
     if (name.empty() || !value) return;
     if (count == counters.size()) counters.push_back({.source = CounterSource::HwCounters});
     Counter& counter = counters[count++];
-    if (counter.name != name) counter.name = printable(name);
+    if (counter.name.text() != name) counter.name = printable(name);
     counter.value = *value;
   });
   counters.resize(count);

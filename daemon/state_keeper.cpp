@@ -18,7 +18,7 @@ namespace rdmawatch {
 namespace {
 
 // How often the retirements are looked at, and a failed write is tried again.
-constexpr Duration kStateRound = 1s;
+constexpr Duration kStateRound = 3s;
 constexpr Duration kLastWritePatience = 500ms;
 constexpr std::size_t kLongestStateNotice = 1024;
 

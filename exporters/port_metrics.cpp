@@ -116,7 +116,7 @@ void write_counters(MetricText& text, const NodeSnapshot& snapshot, ValueOf valu
       const std::optional<std::uint64_t> value = value_of(counter);
       if (!value) continue;
       labels = owner;
-      text.sample(labels.add("counter", counter.name), *value);
+      text.sample(labels.add("counter", counter.name.text()), *value);
     }
   };
   for (const DeviceSnapshot& device : snapshot.devices) {

@@ -79,7 +79,9 @@ void fields(auto& field, Tally& tally) {
 }
 
 void fields(auto& field, Counter& counter) {
-  field.required("name", counter.name);
+  std::string name = counter.name.text();
+  field.required("name", name);
+  if (name != counter.name.text()) counter.name = name;
   field("source", counter.source);
   field.required("value", counter.value);
   field("saturated", counter.saturated);

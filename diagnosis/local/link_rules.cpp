@@ -160,7 +160,7 @@ void judge_link_errors(NodeCase& node, PortCase& port) {
 void judge_saturation(NodeCase& node, const PortCase& port) {
   std::vector<std::string> stuck;
   for (const Counter& counter : port.now.counters) {
-    if (counter.saturated) stuck.push_back(fmt::format("{} is at {}", counter.name, counter.value));
+    if (counter.saturated) stuck.push_back(fmt::format("{} is at {}", counter.name.text(), counter.value));
   }
   if (stuck.empty()) return;
   node.report(port, {.code = Code::CounterSaturated,

@@ -191,9 +191,9 @@ TEST(RdmaNetlink, CountersAreTakenFromTheNestedTable) {
   std::vector<Counter> counters(5, {.name = "earlier", .source = CounterSource::HwCounters});
   parse_hw_counters(*message, counters);
   ASSERT_EQ(counters.size(), 2U);
-  EXPECT_EQ(counters[0].name, "sent_pkts");
+  EXPECT_EQ(counters[0].name.text(), "sent_pkts");
   EXPECT_EQ(counters[0].value, 1ULL << 40U);
-  EXPECT_EQ(counters[1].name, "odd\uFFFD");
+  EXPECT_EQ(counters[1].name.text(), "odd\uFFFD");
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include <sys/resource.h>
 
+#include <thread>
+
 #include "fake_node.h"
 
 namespace rdmawatch {
@@ -38,6 +40,18 @@ TEST_F(PolledPort, TrafficShowsAtOnceAndErrorsWithinARound) {
   auto reads = reads_in("counters", 3 * kRound);
   EXPECT_EQ(reads["port_rcv_packets"], 3 * kRound);
   EXPECT_EQ(reads["symbol_error"], 3);
+}
+
+TEST_F(PolledPort, AFileThatIsReplacedInALongUnchangedFolderIsOpenedAgain) {
+  const std::filesystem::path folder = at(port_path("mlx5_0") + "counters");
+  for (FolderWatch watch; watch.may_have_changed(folder);) std::this_thread::sleep_for(50ms);
+  poll(3);
+  for (const char* name : {"port_rcv_packets", "symbol_error"}) {
+    std::ofstream(at("draft")) << "777\n";
+    std::filesystem::rename(at("draft"), folder / name);
+  }
+  EXPECT_EQ(counter_value(poll_port(), "port_rcv_packets"), 777U);
+  EXPECT_EQ(counter_value(poll_port(kRound - 1), "symbol_error"), 777U);
 }
 
 TEST(Schedule, ARoundTakesAtMostTenSeconds) {
