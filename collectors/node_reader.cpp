@@ -147,16 +147,18 @@ void NodeReader::add_host(NodeSnapshot& snapshot, const HostLane::Latest& latest
   snapshot.collectors.push_back(collector_status("host", "", std::max(waited, latest.took), status));
 }
 
-NodeSnapshot NodeReader::poll(const PollRequest& request) {
+std::vector<ReadPool::Read> NodeReader::begin_poll(const PollRequest& request) {
   const Turn turn{polls_, request.polls_in_round, request.thorough};
   const bool look_again = std::exchange(selection_changed_, false) || turn.due(0, kSettingsRounds);
   if (list_.update(selection_, look_again)) {
     track_listed_devices();
     host_owed_ = true;
   }
-  pool_.run(start_reads(turn, std::chrono::steady_clock::now()), request.patience);
   ++polls_;
+  return start_reads(turn, std::chrono::steady_clock::now());
+}
 
+NodeSnapshot NodeReader::end_poll() {
   const HostLane::Latest host = host_->latest();
   NodeSnapshot snapshot{.taken = {std::chrono::steady_clock::now(), std::chrono::system_clock::now()}};
   snapshot.devices.reserve(devices_.size());

@@ -17,7 +17,6 @@ namespace rdmawatch {
 struct PollRequest {
   unsigned polls_in_round = 1;
   bool thorough = false;
-  Duration patience{};  // a device that takes longer shows its previous reading
 };
 
 // Follows the node's devices as they come, go and are renamed, and gathers their readings.
@@ -26,9 +25,9 @@ class NodeReader {
   NodeReader(Source source, DeviceSelection selection);
 
   void select(DeviceSelection selection);
-  NodeSnapshot poll(const PollRequest& request);
-  // From any thread: no poll waits for a read any more.
-  void interrupt() { pool_.interrupt(); }
+  // The caller runs these reads. A device whose read has not ended by end_poll() shows its previous reading.
+  std::vector<ReadPool::Read> begin_poll(const PollRequest& request);
+  NodeSnapshot end_poll();
 
  private:
   using DeviceLane = Lane<DeviceReader, DeviceReading>;
@@ -57,7 +56,6 @@ class NodeReader {
   std::shared_ptr<HostLane> host_;
   bool host_owed_ = true;
   std::uint64_t polls_ = 0;
-  ReadPool pool_;
 };
 
 }  // namespace rdmawatch

@@ -12,10 +12,6 @@
 namespace rdmawatch {
 namespace {
 
-constexpr Duration kHandOver = 10ms;
-// Long enough for a read that works to end before the process does.
-constexpr Duration kWaitAtExit = 200ms;
-
 class SignalsBlocked {
  public:
   SignalsBlocked() {
@@ -56,6 +52,34 @@ struct ReadPool::Shared : std::enable_shared_from_this<Shared> {
   int threads = 0;
   bool one_is_idle = false;
   bool stopping = false;
+  std::uint64_t batch_run_here = 0;  // zero for none
+
+  void add_batch(std::vector<Read> reads) {
+    ++batch;
+    unfinished = reads.size();
+    for (Read& read : reads) queue.push_back({std::move(read), batch});
+  }
+
+  void run_next(std::unique_lock<std::mutex>& lock) {
+    Queued next = std::move(queue.front());
+    queue.pop_front();
+    lock.unlock();
+    next.read();
+    next.read = nullptr;
+    lock.lock();
+    if (next.batch == batch && --unfinished == 0) progress.notify_all();
+  }
+
+  void await_batch(std::unique_lock<std::mutex>& lock, Duration patience) {
+    const Instant deadline = std::chrono::steady_clock::now() + patience;
+    const auto over = [this] { return unfinished == 0 || stopping; };
+    for (Instant now = std::chrono::steady_clock::now(); !stopping; now = std::chrono::steady_clock::now()) {
+      const bool waiting = !queue.empty();
+      if (waiting) add_thread();
+      if (now >= deadline) return;
+      if (progress.wait_until(lock, waiting ? std::min(now + kHandOver, deadline) : deadline, over)) return;
+    }
+  }
 
   void serve() {
     std::unique_lock lock(mutex);
@@ -66,13 +90,7 @@ struct ReadPool::Shared : std::enable_shared_from_this<Shared> {
         one_is_idle = false;
         continue;
       }
-      Queued next = std::move(queue.front());
-      queue.pop_front();
-      lock.unlock();
-      next.read();
-      next.read = nullptr;
-      lock.lock();
-      if (next.batch == batch && --unfinished == 0) progress.notify_all();
+      run_next(lock);
     }
     --threads;
     progress.notify_all();
@@ -97,21 +115,27 @@ ReadPool::~ReadPool() {
 }
 
 void ReadPool::run(std::vector<Read> reads, Duration patience) {
+  std::unique_lock lock(shared_->mutex);
+  shared_->add_batch(std::move(reads));
+  shared_->await_batch(lock, patience);
+}
+
+bool ReadPool::run_here(std::vector<Read> reads) {
   Shared& pool = *shared_;
-  const Instant deadline = std::chrono::steady_clock::now() + patience;
   std::unique_lock lock(pool.mutex);
-  ++pool.batch;
-  pool.unfinished = reads.size();
-  for (Read& read : reads) pool.queue.push_back({std::move(read), pool.batch});
-  const auto over = [&pool] { return pool.unfinished == 0 || pool.stopping; };
-  for (Instant now = std::chrono::steady_clock::now(); !pool.stopping;
-       now = std::chrono::steady_clock::now()) {
-    const bool waiting = !pool.queue.empty();
-    if (waiting) pool.add_thread();
-    if (now >= deadline) return;
-    if (pool.progress.wait_until(lock, waiting ? std::min(now + kHandOver, deadline) : deadline, over))
-      return;
-  }
+  pool.add_batch(std::move(reads));
+  const std::uint64_t batch = pool.batch_run_here = pool.batch;
+  while (pool.batch_run_here == batch && !pool.queue.empty() && !pool.stopping) pool.run_next(lock);
+  if (pool.batch_run_here != batch) return false;
+  pool.batch_run_here = 0;
+  return true;
+}
+
+bool ReadPool::take_over(Duration patience) {
+  std::unique_lock lock(shared_->mutex);
+  if (std::exchange(shared_->batch_run_here, 0) == 0) return false;
+  shared_->await_batch(lock, patience);
+  return true;
 }
 
 void ReadPool::interrupt() {

@@ -15,6 +15,11 @@ class ReadPool {
  public:
   using Read = std::function<void()>;
 
+  // Reads that are kept waiting this long get another thread.
+  static constexpr Duration kHandOver = 10ms;
+  // Long enough for a read that works to end before the process does.
+  static constexpr Duration kWaitAtExit = 200ms;
+
   ReadPool();
   ~ReadPool();  // a read that hangs is left to its thread, so it must own all that it uses
   ReadPool(const ReadPool&) = delete;
@@ -22,6 +27,10 @@ class ReadPool {
 
   // Returns when these reads are done, when `patience` has run out, or after interrupt().
   void run(std::vector<Read> reads, Duration patience);
+  // Runs them on this thread, which costs no wake-up. False if take_over() was called meanwhile.
+  bool run_here(std::vector<Read> reads);
+  // From another thread: goes on with the reads of run_here() as run() would. False if none is in progress.
+  bool take_over(Duration patience);
   // From any thread, and for good.
   void interrupt();
 

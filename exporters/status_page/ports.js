@@ -15,7 +15,8 @@ function sparkline(track, column, span) {
   const x = (sample) => (WIDTH * (1 - sample[AGE] / span)).toFixed(1);
   const y = (sample) => ((HEIGHT - 1) * (1 - (0.94 * sample[column]) / peak)).toFixed(1);
   const line = samples.map((sample) => `${x(sample)},${y(sample)}`).join(" ");
-  return svg("svg", { class: "sparkline", viewBox: `0 0 ${WIDTH} ${HEIGHT}`, "aria-hidden": "true" },
+  return svg("svg", { class: "sparkline", viewBox: `0 0 ${WIDTH} ${HEIGHT}`, preserveAspectRatio: "none",
+                      "aria-hidden": "true" },
     svg("path", { d: `M0 ${HEIGHT - 0.5}h${WIDTH}` }),
     samples.length > 0 && svg("polygon", { points: `${x(samples[0])},${HEIGHT} ${line} ${x(samples.at(-1))},${HEIGHT}` }),
     svg("polyline", { points: line }));

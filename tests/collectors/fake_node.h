@@ -76,7 +76,10 @@ class FakeNode : public testing::Test {
 
   NodeSnapshot poll(unsigned times = 1) {
     NodeSnapshot snapshot;
-    while (times-- > 0) snapshot = reader().poll({.polls_in_round = kRound, .patience = 60s});
+    while (times-- > 0) {
+      for (const ReadPool::Read& read : reader().begin_poll({.polls_in_round = kRound})) read();
+      snapshot = reader().end_poll();
+    }
     return snapshot;
   }
   PortSnapshot poll_port(unsigned times = 1) { return poll(times).devices.at(0).ports.at(0); }

@@ -1,4 +1,5 @@
 #include <condition_variable>
+#include <future>
 #include <mutex>
 
 #include "collectors/poller.h"
@@ -122,6 +123,24 @@ TEST_F(Devices, NeedNoFileAtAllAndStrayEntriesAreNone) {
   const auto devices = poll().devices;
   ASSERT_EQ(devices.size(), 1U);
   EXPECT_FALSE(devices[0].ports.at(0).state);
+}
+
+TEST(ReadPool, AnotherThreadTakesOverFromOneThatHangsInARead) {
+  ReadPool pool;
+  EXPECT_TRUE(pool.run_here({[] {}}));
+  EXPECT_FALSE(pool.take_over(1ms));
+
+  std::promise<void> hanging;
+  std::promise<void> second_ran;
+  const ReadPool::Read first = [&] {
+    hanging.set_value();
+    second_ran.get_future().wait();
+  };
+  auto kept_the_lead =
+      std::async(std::launch::async, [&] { return pool.run_here({first, [&] { second_ran.set_value(); }}); });
+  hanging.get_future().wait();
+  EXPECT_TRUE(pool.take_over(60s));
+  EXPECT_FALSE(kept_the_lead.get());
 }
 
 TEST_F(Devices, OneThatHangsDelaysNoOtherAndRecovers) {

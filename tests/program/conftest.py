@@ -3,6 +3,7 @@ from contextlib import ExitStack
 import pytest
 
 from daemon_process import Daemon
+from sysfs_tree import Tree
 
 
 @pytest.fixture
@@ -15,3 +16,14 @@ def new_daemon(rdmawatch):
             return daemon
 
         yield make
+
+
+@pytest.fixture
+def tree(tmp_path):
+    return Tree(tmp_path)
+
+
+@pytest.fixture
+def node(new_daemon, tree):
+    """A daemon on `tree`, not started yet."""
+    return new_daemon(sysfs=tree.sysfs, procfs=tree.procfs)

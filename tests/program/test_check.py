@@ -11,17 +11,6 @@ from stand_in_daemon import finding, path, stand_in_daemon, status_document
 from sysfs_tree import Tree
 
 
-@pytest.fixture
-def tree(tmp_path):
-    return Tree(tmp_path)
-
-
-@pytest.fixture
-def node(new_daemon, tree):
-    """Its daemon is not started."""
-    return new_daemon(sysfs=tree.sysfs, procfs=tree.procfs)
-
-
 def exit_codes(node):
     """Plain, with --fail-on critical, and with --require-connectivity as well."""
     flags = ["--fail-on", "critical", "--require-connectivity"]

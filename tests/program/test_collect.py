@@ -9,18 +9,13 @@ import pytest
 
 from rdmabench.reads import ReadCounter
 from scrape_check import promtool_complaints
-from sysfs_tree import KINDS, Tree, write
+from sysfs_tree import KINDS, write
 
 TIMEOUTS = "rdmawatch_port_ack_timeouts_total"
 
 
 def series(metric, device="mlx5_0", counter=None):
     return f'{metric}{{device="{device}",port="1"' + (f',counter="{counter}"}}' if counter else "}")
-
-
-@pytest.fixture
-def tree(tmp_path):
-    return Tree(tmp_path)
 
 
 @pytest.fixture

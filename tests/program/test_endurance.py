@@ -16,15 +16,14 @@ from pathlib import Path
 import pytest
 
 from daemon_process import free_port
-from sysfs_tree import Tree, write
+from sysfs_tree import write
 
 FAULT_SECONDS = float(os.environ.get("RDMAWATCH_FAULT_SECONDS", 6))
 RECEIVED = 'rdmawatch_port_received_packets_total{device="mlx5_1",port="1"}'
 
 
 @pytest.fixture
-def tree(tmp_path):
-    tree = Tree(tmp_path)
+def tree(tree):
     tree.add("mlx5_0")
     tree.add("mlx5_1")
     return tree

@@ -8,7 +8,7 @@ import pytest
 
 from daemon_process import free_port
 from scrape_check import promtool_complaints
-from sysfs_tree import KINDS, Tree
+from sysfs_tree import KINDS
 
 ALIASES = {"metrics": {"node_exporter_names": True}}
 EXTENDED = """port_multicast_rcv_packets port_multicast_xmit_packets port_rcv_data_64 port_rcv_packets_64
@@ -30,11 +30,6 @@ LATER_COUNTERS = dict(pair.split("=") for pair in """
     rp_cnp_ignored_packets_received=rp_cnp_ignored rx_atomic_requests=rx_atomic_requests
     rx_dct_connect_requests=rx_dct_connect rx_read_requests=rx_read_requests
     rx_write_requests=rx_write_requests rx_icrc_encapsulated_errors=rx_icrc_encapsulated""".split())
-
-
-@pytest.fixture
-def tree(tmp_path):
-    return Tree(tmp_path)
 
 
 @pytest.fixture

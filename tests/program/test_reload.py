@@ -7,12 +7,10 @@ import socket
 import pytest
 
 from daemon_process import free_port
-from sysfs_tree import Tree
 
 
 @pytest.fixture
-def tree(tmp_path):
-    tree = Tree(tmp_path)
+def tree(tree):
     tree.add("mlx5_0")
     tree.add("mlx5_1")
     return tree

@@ -15,11 +15,6 @@ AT_ONCE = {"findings": {code: {"hold": "0s", "clear": "0s"}
 
 
 @pytest.fixture
-def tree(tmp_path):
-    return Tree(tmp_path)
-
-
-@pytest.fixture
 def node(new_daemon, tree):
     return new_daemon(AT_ONCE, sysfs=tree.sysfs, procfs=tree.procfs)
 

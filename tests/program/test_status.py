@@ -10,19 +10,8 @@ from contextlib import contextmanager
 import pytest
 
 from stand_in_daemon import PORT, finding, path, stand_in_daemon, status_document
-from sysfs_tree import Tree
 
 COLOUR = re.compile(r"\x1b\[[0-9;]*m")
-
-
-@pytest.fixture
-def tree(tmp_path):
-    return Tree(tmp_path)
-
-
-@pytest.fixture
-def node(new_daemon, tree):
-    return new_daemon(sysfs=tree.sysfs, procfs=tree.procfs)
 
 
 def rows(text):
