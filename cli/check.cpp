@@ -58,11 +58,12 @@ CheckOutcome run_check(const CheckFlags& own, const CommonFlags& flags) {
     return {.report = {.node = host_name(), .now = {.wall = std::chrono::system_clock::now()}},
             .verdict = {CheckLevel::Unknown, reading.error().message}};
   }
+  const Policy policy = reading->settings.policy;
   CheckOutcome outcome{.report = judge_locally(std::move(*reading))};
   if (auto daemon = asked.get(); !daemon) {
     if (!means_no_daemon(daemon.error())) outcome.report.notices.push_back(daemon.error().message);
   } else if (reads_the_same_tree(*daemon, flags)) {
-    merge_daemon_view(outcome.report, *daemon);
+    merge_daemon_view(outcome.report, *daemon, policy);
     outcome.daemon = std::move(*daemon);
   }
   outcome.verdict =

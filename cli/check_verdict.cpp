@@ -43,14 +43,19 @@ bool concerns_only_unjudged_ports(const Finding& finding, const Report& own) {
   return any;
 }
 
-// A daemon with peers judges these better than a lone reading does. Gives false to drop the finding.
-bool defer_to_mesh(Finding& finding) {
-  if (finding.code == Code::TrafficBlackhole || finding.code == Code::LinkDegraded) return false;
-  if (finding.code == Code::PortDown || finding.code == Code::NoSubnetManager) {
-    finding.scope = Scope::Fabric;
-    finding.culprit.clear();
-    finding.evidence.emplace_back("the daemon has yet to hear whether peers have the same trouble");
-  }
+// For a finding that the daemon does not have: it knows how long a state has lasted, and what peers see.
+// Gives false to drop the finding.
+bool defer_to_daemon(Finding& finding, const DaemonStatus& daemon, const Policy& policy) {
+  const Code code = finding.code;
+  if (code == Code::TrafficBlackhole || code == Code::LinkDegraded) return !daemon.meshed;
+  if (code != Code::PortDown && code != Code::NoSubnetManager && code != Code::DeviceMissing) return true;
+  const bool may_be_shared = daemon.meshed && code != Code::DeviceMissing;
+  if (!may_be_shared && policy.hold(code) == Duration::zero()) return true;
+  finding.scope = Scope::Fabric;
+  finding.culprit.clear();
+  finding.evidence.emplace_back(may_be_shared
+                                    ? "the daemon has yet to hear whether peers have the same trouble"
+                                    : "the daemon has yet to see it last for its hold time");
   return true;
 }
 
@@ -77,11 +82,14 @@ bool findings_cut_off(const Report& report, const PortStanding& port) {
 
 FabricPorts sort_fabric_ports(const Report& report, const DaemonStatus* daemon) {
   FabricPorts ports;
+  std::vector<std::string> spares;
   for (const DeviceSnapshot& device : report.snapshot.devices) {
     for (const PortSnapshot& port : device.ports) {
       const PortStanding* standing = standing_of(report, device, port);
-      if (standing == nullptr || standing->role != PortRole::Fabric) continue;
+      if (standing == nullptr) continue;
       const std::string name = port_name(device.name, port.number);
+      if (standing->role == PortRole::Spare) spares.push_back(name);
+      if (standing->role != PortRole::Fabric) continue;
       if (port.active()) ports.active.push_back(name);
       if (!port.state) ports.unreadable.push_back(name);
       const PathCount paths =
@@ -94,6 +102,8 @@ FabricPorts sort_fabric_ports(const Report& report, const DaemonStatus* daemon) 
       }
     }
   }
+  // A node that has been dead since its first day has only ports that were never active.
+  if (ports.active.empty() && ports.cut_off.empty() && ports.unreadable.empty()) ports.cut_off = spares;
   return ports;
 }
 
@@ -127,7 +137,7 @@ std::string_view name_of(CheckLevel level) {
   return kNames[static_cast<std::size_t>(level)];
 }
 
-void merge_daemon_view(Report& own, const DaemonStatus& daemon) {
+void merge_daemon_view(Report& own, const DaemonStatus& daemon, const Policy& policy) {
   adopt_daemon_roles(own, daemon);
   std::vector<Finding> merged = daemon.findings;
   for (Finding& finding : own.findings) {
@@ -135,7 +145,7 @@ void merge_daemon_view(Report& own, const DaemonStatus& daemon) {
       return is_same_finding(finding, other);
     });
     if (same == merged.end()) {
-      if (!daemon.meshed || defer_to_mesh(finding)) merged.push_back(std::move(finding));
+      if (defer_to_daemon(finding, daemon, policy)) merged.push_back(std::move(finding));
     } else if (finding.code == Code::MemlockLow || finding.code == Code::VerbsUnavailable) {
       *same = std::move(finding);
     }
@@ -170,6 +180,8 @@ CheckVerdict check_verdict(const Report& report, const DaemonStatus* daemon, boo
     if (daemon == nullptr || !daemon->meshed)
       why = daemon == nullptr ? "no daemon answers" : "the daemon has no peers";
     verdict.summary += "; connectivity is untested, since " + why;
+  } else if (require_connectivity && ports.active.empty()) {
+    verdict.summary += ", so connectivity is untested";
   }
   return verdict;
 }

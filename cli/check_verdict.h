@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "cli/daemon_status.h"
+#include "model/policy.h"
 #include "model/report.h"
 
 namespace rdmawatch {
@@ -21,7 +22,7 @@ struct CheckVerdict {
 
 // The daemon knows the past and the peers. The caller's own reading is newer, and sees the caller's
 // libraries, devices and limits. This leaves the findings and roles of both in `own`.
-void merge_daemon_view(Report& own, const DaemonStatus& daemon);
+void merge_daemon_view(Report& own, const DaemonStatus& daemon, const Policy& policy);
 
 // `daemon` is null when none was heard.
 CheckVerdict check_verdict(const Report& report, const DaemonStatus* daemon, bool require_connectivity);

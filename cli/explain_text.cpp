@@ -113,7 +113,7 @@ std::string pasted_node_text(const ExplainedNode& node, const Terminal& terminal
 std::string differences_text(const Explanation& explanation, const Terminal& terminal) {
   if (explanation.nodes.size() < 2) return {};
   if (explanation.differences.empty())
-    return terminal.paragraph("No setting that is shown for several nodes differs.");
+    return terminal.paragraph("No setting differs between active ports of different nodes, as far as shown.");
   std::vector<Row> rows;
   rows.reserve(explanation.differences.size());
   for (const auto& [setting, value, nodes] : explanation.differences)

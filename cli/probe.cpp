@@ -122,6 +122,7 @@ int probe_host(const ProbeFlags& flags, const CommonFlags& common, const Setting
   if (!keys) request->key_trouble = keys.error().message;
 
   LiveMachine machine(keys ? std::move(*keys) : MeshKeys());
+  machine.control().call_from(settings.mesh.listen_address);
   machine.control().set_members(nullptr, name_among_peers(common, settings));
   const Terminal terminal = Terminal::for_stdout();
   std::size_t port_width = 0;

@@ -25,7 +25,7 @@ Examples:
   rdmawatch retire mlx5_3/1            This port is out of use: stop judging it
   rdmawatch retire mlx5_3              The whole adapter, also when it is gone
   rdmawatch retire --undo mlx5_3       Judge it again
-  rdmawatch retire --forget mlx5_0/1   After a repair: forget its link drops and its best rate
+  rdmawatch retire --forget mlx5_0/1   After a repair: forget its link drops, errors and best rate
   rdmawatch retire                     List what is retired)";
 
 struct RetireFlags {

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
@@ -50,10 +51,24 @@ Result<std::optional<nlohmann::json>> snapshot_of_daemon(const CommonFlags& flag
   return std::optional(std::move(*status));
 }
 
+// The daemon's error counters are up to 10 s old, which is just when a job that has failed made its errors.
+void renew_reading(nlohmann::json& document, const NodeSnapshot& fresh) {
+  const auto old = snapshot_from_json(document["snapshot"]);
+  const auto stands_in = [](const DeviceSnapshot& now, const DeviceSnapshot& before) {
+    return now.id == before.id && !now.stalled_for;
+  };
+  if (old && std::ranges::equal(fresh.devices, old->devices, stands_in)) {
+    document["snapshot"] = snapshot_to_json(fresh);
+  }
+}
+
 Result<nlohmann::json> take_node_snapshot(const CommonFlags& flags) {
   auto of_daemon = snapshot_of_daemon(flags);
-  if (of_daemon && *of_daemon) return std::move(**of_daemon);
   auto reading = read_locally(flags);
+  if (of_daemon && *of_daemon) {
+    if (reading) renew_reading(**of_daemon, reading->snapshot);
+    return std::move(**of_daemon);
+  }
   if (!reading) return reading.error();
   // A daemon that hangs is when a snapshot is wanted most.
   if (!of_daemon) {

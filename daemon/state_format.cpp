@@ -67,6 +67,15 @@ WallTime stored_drop(const json& second) {
   return WallTime{std::chrono::seconds{second.get<std::int64_t>()}};
 }
 
+RecentErrors stored_errors(const json& object) {
+  RecentErrors errors{.latest = WallTime{std::chrono::seconds{static_cast<std::int64_t>(
+                          stored_number(object, "latest_unix_seconds", kLatestStoredSecond))}}};
+  const json& counts = stored_field(object, "counts", json::value_t::object);
+  for (const auto& count : counts.items())
+    errors.counts[count.key()] = stored_number(counts, count.key().c_str());
+  return errors;
+}
+
 PortHistory stored_port(const json& object) {
   PortHistory port{.number = static_cast<int>(stored_number(object, "port", kHighestStoredPort)),
                    .seen_active = stored_flag(object, "seen_active"),
@@ -75,6 +84,7 @@ PortHistory stored_port(const json& object) {
                    .reached_peer = stored_flag(object, "reached_peer"),
                    .best_bits_per_second = stored_number(object, "best_bits_per_second"),
                    .drops = stored_list(object, "drops_unix_seconds", stored_drop)};
+  if (object.contains("errors")) port.errors = stored_errors(object["errors"]);
   for (const LinkLayer layer : {LinkLayer::InfiniBand, LinkLayer::Ethernet}) {
     if (stored_text(object, "link_layer") == name_of(layer)) port.link_layer = layer;
   }
@@ -126,11 +136,13 @@ Result<Value> parse_stored(std::string_view text, Value (*read)(const json&)) {
   }
 }
 
+std::int64_t second_to_store(WallTime time) {
+  return std::max<std::int64_t>(0, time.time_since_epoch() / 1s);
+}
+
 json port_to_store(const PortHistory& port) {
   json drops = json::array();
-  for (const WallTime drop : port.drops) {
-    drops.push_back(std::max<std::int64_t>(0, drop.time_since_epoch() / 1s));
-  }
+  for (const WallTime drop : port.drops) drops.push_back(second_to_store(drop));
   return {{"port", port.number},
           {"link_layer", name_of(port.link_layer)},
           {"seen_active", port.seen_active},
@@ -138,7 +150,9 @@ json port_to_store(const PortHistory& port) {
           {"fabric", port.fabric},
           {"reached_peer", port.reached_peer},
           {"best_bits_per_second", port.best_bits_per_second},
-          {"drops_unix_seconds", drops}};
+          {"drops_unix_seconds", drops},
+          {"errors",
+           {{"counts", port.errors.counts}, {"latest_unix_seconds", second_to_store(port.errors.latest)}}}};
 }
 
 json device_to_store(const std::string& id, const std::string& name, std::uint64_t guid) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,6 +12,14 @@
 // What is remembered of a node across restarts and reboots.
 namespace rdmawatch {
 
+// Physical errors of the last hour.
+struct RecentErrors {
+  std::map<std::string, std::uint64_t> counts;  // by kind
+  WallTime latest;
+
+  bool operator==(const RecentErrors&) const = default;
+};
+
 struct PortHistory {
   int number = 1;
   LinkLayer link_layer = LinkLayer::Unknown;
@@ -20,6 +29,7 @@ struct PortHistory {
   bool reached_peer = false;
   std::uint64_t best_bits_per_second = 0;
   std::vector<WallTime> drops;  // oldest first, without those that peers had too
+  RecentErrors errors;
 
   bool operator==(const PortHistory&) const = default;
 };

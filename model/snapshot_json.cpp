@@ -277,7 +277,8 @@ Result<nlohmann::json> parse_json(std::string_view text) {
   try {
     return nlohmann::json::parse(text);
   } catch (const nlohmann::json::exception& error) {
-    const std::string_view what = error.what();
+    std::string_view what = error.what();
+    what = what.substr(0, what.find("; last read"));
     return Error{"the JSON document is damaged: " + printable(what.substr(what.find(' ') + 1), 160)};
   }
 }

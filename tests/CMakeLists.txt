@@ -15,8 +15,11 @@ function(rdmawatch_tests folder)
   add_executable(${folder}_tests ${sources})
   target_link_libraries(${folder}_tests PRIVATE ${ARGN} GTest::gmock_main ${RAPIDCHECK_LIBRARY})
   target_compile_definitions(${folder}_tests PRIVATE RDMAWATCH_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-  add_test(NAME ${folder} COMMAND ${folder}_tests)
-  set_tests_properties(${folder} PROPERTIES ENVIRONMENT RC_PARAMS=seed=1)
+  foreach(shard 0 1)
+    add_test(NAME ${folder}-${shard} COMMAND ${folder}_tests)
+    set_tests_properties(${folder}-${shard} PROPERTIES
+                         ENVIRONMENT "RC_PARAMS=seed=1;GTEST_TOTAL_SHARDS=2;GTEST_SHARD_INDEX=${shard}")
+  endforeach()
 endfunction()
 
 foreach(part model config collectors mesh diagnosis exporters daemon cli)

@@ -57,6 +57,22 @@ Extent extent_of_document(std::string_view text) {
   return {text.size(), false};
 }
 
+// People mask numbers with x, which leaves no JSON.
+std::string with_masked_numbers_quoted(std::string_view text) {
+  constexpr std::string_view kMasked = "0123456789xX*";
+  std::string quoted;
+  bool in_string = false;
+  while (!text.empty()) {
+    const std::size_t run = in_string ? 0 : std::min(text.find_first_not_of(kMasked), text.size());
+    const std::string_view part = text.substr(0, std::max<std::size_t>(run, 1));
+    const bool masked = run > 0 && part.find_first_of("xX*") != std::string_view::npos;
+    quoted += masked ? "\"xx\"" : part;
+    in_string = in_string != (part == "\"");
+    text.remove_prefix(part.size());
+  }
+  return quoted;
+}
+
 std::string text_field(const Document& object, const char* name, std::size_t max_bytes = 256) {
   const auto found = object.find(name);
   if (found == object.end() || !found->is_string()) return {};
@@ -214,7 +230,7 @@ Result<std::vector<PastedNode>> take_json_documents(std::string& text) {
       }
     } else {
       if (!extent.closed || !body.starts_with('[') || !contains(body, "\"ifname\"")) continue;
-      const auto links = parse_json(body);
+      const auto links = parse_json(with_masked_numbers_quoted(body));
       if (!links) continue;
       replacement = as_rdma_text(*links);
     }

@@ -164,6 +164,9 @@ void judge_management_messages(CaseFile& file) {
         "traffic does not need them. Test that with `rdmawatch probe PEER`. On your own fabric, "
         "check that the subnet manager still runs, since ports stay active after it stops.";
   }
+  finding.advice +=
+      " Programs that connect through rdma_cm (rping, perftest -R, DAPL) do fail without an answer to their "
+      "route query; NCCL and UCX make none.";
   file.raise(clues, std::move(finding));
 }
 

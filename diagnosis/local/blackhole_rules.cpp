@@ -105,7 +105,7 @@ void report_blackhole(NodeCase& node, PortCase& port, const Silence& silence) {
   memory.open = true;
 
   const bool lasting =
-      silence.to - *memory.began >= node.time_limit(Code::TrafficBlackhole, "critical_seconds");
+      silence.last_seen - *memory.began >= node.time_limit(Code::TrafficBlackhole, "critical_seconds");
   std::vector<std::string> evidence = silence_evidence(silence);
   if (lasting) evidence.push_back("it has gone on for " + format_duration(silence.to - *memory.began));
   if (!memory.ever_received) evidence.emplace_back("the port has never received more than a stray packet");

@@ -34,7 +34,10 @@ void note_identity(DeviceHistory& known, const DeviceSnapshot& device) {
   const bool other_adapter = guid != 0 && known.node_guid != 0 && guid != known.node_guid;
   const bool other_board = !device.board_id.empty() && device.board_id != known.board_id;
   for (PortHistory& port : known.ports) {
-    if (other_adapter) port.drops.clear();
+    if (other_adapter) {
+      port.drops.clear();
+      port.errors = {};
+    }
     if (other_board && !known.board_id.empty()) port.best_bits_per_second = 0;
   }
   if (guid != 0) known.node_guid = guid;

@@ -13,17 +13,18 @@ namespace {
 
 struct LinkErrorKind {
   Measure measure;
+  const char* stored_as;
   std::string_view words;
   bool is_episode;  // each count stands for a burst of errors
 };
 
 constexpr std::array<LinkErrorKind, kLinkErrorKinds> kLinkErrors{{
-    {Measure::SymbolErrors, "symbol errors", false},
-    {Measure::ReceiveErrors, "damaged packets received", false},
-    {Measure::CrcErrors, "CRC errors", false},
-    {Measure::LinkRecoveries, "link recoveries", true},
-    {Measure::LinkIntegrityErrors, "link integrity errors", true},
-    {Measure::BufferOverruns, "buffer overruns", true},
+    {Measure::SymbolErrors, "symbol", "symbol errors", false},
+    {Measure::ReceiveErrors, "receive", "damaged packets received", false},
+    {Measure::CrcErrors, "crc", "CRC errors", false},
+    {Measure::LinkRecoveries, "recovery", "link recoveries", true},
+    {Measure::LinkIntegrityErrors, "integrity", "link integrity errors", true},
+    {Measure::BufferOverruns, "overrun", "buffer overruns", true},
 }};
 
 // Pulling a cable and training a link both make errors, and the error counters are read every 10 s.
@@ -124,31 +125,60 @@ std::optional<RateReference> rate_to_reach(NodeCase& node, const PortCase& port)
   return rate_of_same_board(node, port);
 }
 
+// So that a restart does not put a node with a bad cable back in service.
+void recall_link_errors(const NodeCase& node, PortCase& port) {
+  if (std::exchange(port.memory.link_errors_recalled, true)) return;
+  const RecentErrors& past = port.past.errors;
+  const Duration age = std::chrono::abs(node.now.wall - past.latest);
+  for (std::size_t kind = 0; kind < kLinkErrorKinds && age < 1h; ++kind) {
+    const auto count = past.counts.find(kLinkErrors[kind].stored_as);
+    const Instant then = node.now.steady - age;
+    if (count != past.counts.end()) port.memory.link_errors[kind].add(count->second, then, then);
+  }
+}
+
+void note_link_errors(const NodeCase& node, PortCase& port, bool rose) {
+  RecentErrors& past = port.past.errors;
+  past.counts.clear();
+  for (std::size_t kind = 0; kind < kLinkErrorKinds; ++kind) {
+    const std::uint64_t sum = port.memory.link_errors[kind].sum();
+    if (sum > 0) past.counts[kLinkErrors[kind].stored_as] = sum;
+  }
+  if (rose) past.latest = std::chrono::floor<std::chrono::seconds>(node.now.wall);
+}
+
 }  // namespace
 
 void judge_link_errors(NodeCase& node, PortCase& port) {
+  recall_link_errors(node, port);
+  bool rose = false;
   const auto unsteady = port.memory.outage.last_unsteady;
   const bool settled = !unsteady || node.now.steady - *unsteady > kLinkSettling;
   std::uint64_t errors = 0;  // the largest kind, since one fault shows in several
   std::uint64_t episodes = 0;
   for (std::size_t kind = 0; kind < kLinkErrorKinds; ++kind) {
     HourlyCount& count = port.memory.link_errors[kind];
-    if (port.step)
-      count.add(settled ? (*port.step)[kLinkErrors[kind].measure] : 0, port.step->from, port.step->to);
+    const std::uint64_t gain = port.step && settled ? (*port.step)[kLinkErrors[kind].measure] : 0;
+    if (port.step) count.add(gain, port.step->from, port.step->to);
+    rose = rose || gain > 0;
     std::uint64_t& largest = kLinkErrors[kind].is_episode ? episodes : errors;
     largest = std::max(largest, count.sum());
   }
+  note_link_errors(node, port, rose);
   const auto above = [&node](std::uint64_t count, std::string_view threshold) {
     return count > 0 && static_cast<double>(count) > node.policy.threshold(Code::LinkErrors, threshold);
   };
   const bool critical = above(std::max(errors, episodes), "critical_per_hour");
   if (!critical && !above(errors, "warning_per_hour") && !above(episodes, "recoveries_per_hour")) return;
 
-  Finding finding{.code = Code::LinkErrors,
-                  .severity = critical ? Severity::Critical : Severity::Warning,
-                  .scope = Scope::Node,
-                  .summary = fmt::format("The link of {} has physical errors.", port.name()),
-                  .advice = "Clean or reseat the cable at both ends, and replace it if the errors go on."};
+  Finding finding{
+      .code = Code::LinkErrors,
+      .severity = critical ? Severity::Critical : Severity::Warning,
+      .scope = Scope::Node,
+      .summary = fmt::format("The link of {} has physical errors.", port.name()),
+      .advice = fmt::format("Clean or reseat the cable at both ends, and replace it if the errors go on. "
+                            "After the repair, `rdmawatch retire --forget {}` clears the count.",
+                            port.name())};
   for (std::size_t kind = 0; kind < kLinkErrorKinds; ++kind) {
     const std::uint64_t sum = port.memory.link_errors[kind].sum();
     if (sum > 0)

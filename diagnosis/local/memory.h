@@ -86,6 +86,7 @@ struct PortMemory {
   TransportMemory transport;
   CongestionMemory congestion;
   std::array<HourlyCount, kLinkErrorKinds> link_errors;
+  bool link_errors_recalled = false;
   OutageMemory outage;
   SubnetMemory subnet;
   GidMemory gid;

@@ -21,7 +21,7 @@ constexpr Duration kDownForGood = 60s;
 constexpr std::int64_t kMostDropsKept = 200;
 
 bool peers_may_share_outage(const NodeCase& node, const PortCase& port) {
-  return port.past.reached_peer && port.memory.outage.lost_with.empty() &&
+  return port.past.seen_active && port.memory.outage.lost_with.empty() &&
          std::any_of(node.mesh.peers.begin(), node.mesh.peers.end(), [](const PeerView& peer) {
            return peer.state == PeerState::Answering || peer.state == PeerState::Connecting;
          });

@@ -109,6 +109,7 @@ std::optional<Silence> TimeoutLog::silence(const SilenceLimits& limits) const {
       since.allowance += kPacketsReceivedPerBeat * static_cast<double>(step->beat_packets) +
                          kVisitorPacketsPerSecond * to_seconds(step->to - step->from);
     }
+    if (!went_on) run.last_seen = step->to;
     run.timeouts += step->timeouts;
     run.sent += step->sent;
     // While the heartbeat's share dominates, an error in its bound could make up the rest.

@@ -13,6 +13,7 @@ namespace rdmawatch {
 struct Silence {
   Instant from;        // the first timeout came after this
   Instant first_seen;  // and before this
+  Instant last_seen;   // the reading that showed the latest timeout
   Instant to;
   std::uint64_t timeouts = 0;
   std::uint64_t own_timeouts = 0;  // at most this many more were the heartbeat's

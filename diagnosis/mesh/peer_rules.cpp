@@ -22,6 +22,7 @@ Finding agent_down(const PeerView& peer, Instant now) {
   finding.evidence.emplace_back("this says nothing about RDMA");
   if (peer.state == PeerState::Refused) {
     if (now - peer.since >= kRefusalGrace) finding.severity = Severity::Warning;
+    finding.culprit.clear();  // either end may have the wrong key or list
     finding.summary = "The daemon on " + peer.name + " is running, but the two do not admit each other.";
     finding.advice = "Give both nodes the same key file and the same peer list.";
   } else if (peer.state == PeerState::Departed) {

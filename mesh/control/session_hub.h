@@ -30,6 +30,7 @@ class SessionHub : public std::enable_shared_from_this<SessionHub> {
 
   Status listen(const std::string& address, std::uint16_t port);
   void stop_listening();
+  void call_from(const std::string& address) { listen_address_ = address; }
   [[nodiscard]] std::uint16_t listening_port() const { return acceptor_ ? acceptor_->port() : 0; }
   void set_keys(MeshKeys keys);
   void set_members(std::shared_ptr<const MemberList> members, const std::string& self);

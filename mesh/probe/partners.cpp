@@ -98,9 +98,8 @@ std::string tcp_advice(const Ladder& ladder, CloseCause cause) {
         ladder.peer(), ladder.request.local.node, ladder.request.peer.port);
   }
   return fmt::format(
-      "Use the mesh's key (--key-file, or run as root) from a listed node. Or run `rdmawatch probe --listen "
-      "{} "
-      "--insecure --port PORT` on {}, and probe with `--insecure --port PORT`.",
+      "Probe from a listed node, with the mesh's key if it has one (--key-file, or run as root). Or run "
+      "`rdmawatch probe --listen {} --insecure --port PORT` on {}, and probe with `--insecure --port PORT`.",
       ladder.request.local.node, ladder.peer());
 }
 

@@ -112,6 +112,8 @@ void Path::watch_standing() {
       seen_.last = standing_->posted();
       full_size_passed_ = full_size_passed_ || standing_->size() == BeatSize::Full;
       if (const auto rtt = standing_->rtt()) meter_.add(*rtt);
+      extra_beat_ = !extra_beat_ && meter_.wants_more_beats();
+      if (extra_beat_) beat();
       return;
     case Link::Outcome::Failed:
       ++beats_failed_;
@@ -176,7 +178,6 @@ void Path::start_round(PeerAccess& peer) {
     round_.push_back(std::make_unique<Link>(context_, plan_link(peer.session, *other, flow_label_)));
   }
   peer.trials_free -= round_.size();
-  beats_sent_ += labels;
 }
 
 void Path::watch_round(const PeerAccess& peer) {
@@ -200,6 +201,7 @@ void Path::watch_round(const PeerAccess& peer) {
       if (failed == nullptr || trial->arrived()) failed = trial.get();
     }
   }
+  beats_sent_ += static_cast<std::uint64_t>(labels);
   beats_failed_ += static_cast<std::uint64_t>(labels);
   if (failed != nullptr && (inconclusive == nullptr || (worked_ && labels >= kFewestTrials))) {
     inconclusive_rounds_ = 0;
@@ -228,6 +230,7 @@ void Path::come_up(std::unique_ptr<Link> link, const PeerAccess& peer) {
     moved_ = true;
     check_.reset();
   }
+  ++beats_sent_;
   if (seen_.state != PathState::Up) {
     if (seen_.state == PathState::Failed || !port_->reaches_peer) port_->note_recovery(context_.now);
     if (seen_.state == PathState::Failed && worked_) context_.note_trouble();

@@ -89,6 +89,7 @@ class Path {
 
   std::unique_ptr<Link> standing_;
   bool beat_in_flight_ = false;
+  bool extra_beat_ = false;  // the latest one was sent between two intervals
   bool full_size_passed_ = false;
   Instant next_full_size_;
   std::uint32_t flow_label_;

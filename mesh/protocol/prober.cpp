@@ -299,7 +299,8 @@ void Prober::fill(MeshView& view) {
       view.paths.push_back(path->view(peer->member().name));
       if (peer->state() != PeerState::Answering && path->seen().state == PathState::Unknown) {
         view.paths.back().testing = false;
-        view.paths.back().note = "the peer does not answer over TCP";
+        view.paths.back().note = peer->state() == PeerState::Refused ? "the daemons do not admit each other"
+                                                                     : "the peer does not answer over TCP";
       }
     }
     if (peer->session()) ++view.connections;

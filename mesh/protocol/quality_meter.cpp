@@ -5,6 +5,15 @@
 #include "mesh/protocol/limits.h"
 
 namespace rdmawatch {
+namespace {
+
+constexpr int kBurstsOfALossyPath = 3;
+
+}  // namespace
+
+bool QualityMeter::wants_more_beats() const {
+  return quality_.loss_bursts >= kBurstsOfALossyPath && beats_since_late_ >= 2;
+}
 
 void QualityMeter::add(Duration rtt) {
   track_loss(quality_.floor && rtt >= *quality_.floor + kBeatOverdue);
@@ -33,7 +42,8 @@ void QualityMeter::track_loss(bool late) {
   }
   if (++beats_since_late_ == 1) ++quality_.loss_bursts;
   // A short spell ends soon, and a long one survives a lucky run.
-  const int quiet_needed = std::clamp((quality_.spell_beats - beats_since_late_) / 2, 22, 120);
+  const int fewest = quality_.loss_bursts >= kBurstsOfALossyPath ? 42 : 22;
+  const int quiet_needed = std::clamp((quality_.spell_beats - beats_since_late_) / 2, fewest, 200);
   if (beats_since_late_ >= quiet_needed)
     quality_.loss_bursts = quality_.late_beats = quality_.spell_beats = 0;
 }

@@ -14,6 +14,9 @@ class QualityMeter {
   // After an outage, whose edges look like loss. The baseline stays.
   void forget_recent();
 
+  // A lossy path seems to have recovered. At 10 % loss, one run of 22 timely beats in a hundred is luck, and
+  // twice the beats tell in the same time.
+  [[nodiscard]] bool wants_more_beats() const;
   [[nodiscard]] const PathQuality& quality() const { return quality_; }
 
  private:

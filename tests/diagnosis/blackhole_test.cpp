@@ -85,6 +85,16 @@ TEST_F(Blackhole, BecomesCriticalAfterAMinuteAndClearsWhenTrafficReturns) {
   EXPECT_THAT(run(6s, [this] { exchange(100); }), silent());
 }
 
+TEST_F(Blackhole, TimeoutsThatStopWithinTheMinutePageNoOne) {
+  poll();
+  for (int burst = 0; burst < 4; ++burst) {
+    time_out(7);
+    run(16s);
+  }
+  EXPECT_THAT(run(15s), silent());
+  EXPECT_THAT(ever, finds(kBlackholeWarning));
+}
+
 TEST_F(Blackhole, OneDeadConnectionPagesNoOneAndPasses) {
   poll();
   time_out(8);

@@ -78,6 +78,16 @@ TEST_F(CounterRules, LinkErrorsAreCountedByTheHour) {
   EXPECT_THAT(poll(), finds("warning node link_errors mlx5_0/1"));
 }
 
+TEST_F(CounterRules, LinkErrorsOutliveARestartButNotTheirHour) {
+  count(Measure::SymbolErrors, 220);
+  poll();
+  restart();
+  EXPECT_THAT(poll(50min), finds("critical node link_errors mlx5_0/1"));
+  EXPECT_THAT(words(), mentions("220 symbol errors"));
+  restart();
+  EXPECT_THAT(poll(11min), silent());
+}
+
 TEST_F(CounterRules, OldRareOrTrainingErrorsAreNoLinkErrors) {
   port().measures[Measure::SymbolErrors]->total = 60'000;
   for (int hour = 0; hour < 48; ++hour) {

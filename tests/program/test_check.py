@@ -36,6 +36,22 @@ def test_a_node_without_rdma_is_ok(node):
     assert codes(node) == ["no_rdma_device"]
 
 
+def test_a_node_whose_ports_were_never_active_fails_only_a_prolog(node, tree):
+    tree.add("mlx5_0").port.down()
+    assert exit_codes(node) == (0, 0, 2)
+
+
+def test_a_state_that_the_daemon_has_not_seen_last_drains_no_node(node, tree):
+    tree.add("mlx5_0")
+    port = tree.add("mlx5_1").port
+    node.configure({"findings": {"no_subnet_manager": {"hold": "10m"}}})
+    node.start()
+    port.init()
+    assert exit_codes(node) == (1, 0, 2)
+    node.stop()
+    assert exit_codes(node) == (2, 2, 2)
+
+
 def test_an_expected_port_that_is_down_is_critical(node, tree):
     tree.add("mlx5_0")
     tree.add("mlx5_1").port.down()
@@ -91,7 +107,7 @@ def test_it_adds_what_only_the_daemon_knows_to_what_only_the_caller_does(node, t
     node.wait_for_finding("link_errors")
     tree.add_process("rdmawatch", "self", memlock=65536)
     assert (codes(node), exit_codes(node)) == (["link_errors", "memlock_low"], (2, 2, 2))
-    other = Tree(node.folder / "other")
+    other = Tree(node.folder / "other", machine=2)
     assert node.command("check", *other.flags).returncode == 0, "that daemon reads another tree"
 
 

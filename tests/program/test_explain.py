@@ -181,3 +181,10 @@ def test_json_has_the_common_fields_even_when_nothing_was_understood(rdmawatch):
     answer = json.loads(run_explain(rdmawatch, "hello", "--json").stdout)
     assert [answer[key] for key in ("schema", "node", "ports", "paths", "findings", "verdict")] == [
         1, "", [], [], [], "unknown"]
+
+
+def test_a_masked_number_in_json_spoils_only_itself(rdmawatch):
+    answer = explained(rdmawatch, '[{"ifname":"mlx5_0","port":1,"lid":xx,"sm_lid":0,"state":"INIT",'
+                                  '"physical_state":"LINK_UP"}]')
+    assert codes(answer) == ["no_subnet_manager"]
+    assert "lid" not in answer["ports"][0]

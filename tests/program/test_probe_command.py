@@ -141,3 +141,10 @@ def test_bad_usage_gives_one_line(hosts, words, cause):
     result = hosts[0].probe(*words)
     assert (result.returncode, result.stdout, result.stderr.count("\n")) == (2, "", 1)
     assert cause in result.stderr
+
+
+def test_it_calls_from_the_address_that_peers_know(hosts):
+    first, second = hosts
+    _, target = first.listen(second.address, "--insecure")
+    steps = json.loads(second.probe(target, "--insecure", "--json").stdout)["probe"]["steps"]
+    assert [step["result"] for step in steps if step["step"] == "tcp"] == ["ok"]

@@ -139,6 +139,14 @@ def test_it_carries_what_only_the_daemon_knows(rdmawatch, node, new_daemon, tmp_
     assert (document["source"], document["ports"]) == ("direct", [])
 
 
+def test_its_error_counters_do_not_wait_for_the_daemons_next_reading(rdmawatch, node, new_daemon):
+    daemon = new_daemon({"poll_interval": "1m"}, sysfs=node.tree.sysfs, procfs=node.tree.procfs).start()
+    before = daemon.command("snapshot").stdout
+    node.port.add(symbol_error=5000)
+    answer = explained(rdmawatch, before + daemon.command("snapshot").stdout)
+    assert answer["ports"][0]["increases"]["symbol_errors"] == 5000
+
+
 def test_a_snapshot_that_cannot_be_written_fails(rdmawatch, node):
     with open("/dev/full", "w") as full:
         done = subprocess.run([rdmawatch, "snapshot", *node.flags], stdout=full, stderr=subprocess.PIPE)

@@ -108,6 +108,23 @@ TEST_P(Blame, LossIsNotABrokenPath) {
   fabric.expect_to_clear(70s);
 }
 
+TEST_P(Blame, ALuckyRunDoesNotClearALossyPath) {
+  Scenario fabric(nodes(2));
+  fabric.warm_up();
+  const Lines lossy = both_ends(0, 1, "mlx5_0 path_lossy fabric warning");
+  for (int spell = 0; spell < 15; ++spell) {
+    const int fault = fabric.network().add_filter(losing(0.1, two_way_cut(0, 1)));
+    for (int second = 0; second < 120 && fabric.holding() != lossy; ++second) fabric.run_for(1s);
+    for (int second = 0; second < 20; ++second) {
+      fabric.run_for(1s);
+      ASSERT_EQ(fabric.holding(), lossy) << "spell " << spell;
+    }
+    fabric.network().remove_filter(fault);
+    fabric.raised();
+    fabric.expect_to_clear(30s);
+  }
+}
+
 TEST_P(Blame, DelayIsNotABrokenPath) {
   Scenario fabric(nodes(3));
   fabric.warm_up();
