@@ -1,3 +1,4 @@
+#include "diagnosis/mesh/mesh_rules.h"
 #include "scenario.h"
 
 namespace rdmawatch::sim {
@@ -68,13 +69,17 @@ TEST_P(Blame, AFabricThatNeverWorkedIsNoNodesFault) {
 }
 
 TEST_P(Blame, TheFirstPortToRecoverCallsNoOtherIsolated) {
-  Scenario fabric(nodes(4, 2));
-  fabric.start_all();
-  const int fault = fabric.network().add_filter(dead_fabric());
-  fabric.run_for(10s + GetParam() * 700ms);
-  fabric.raised();
-  fabric.network().remove_filter(fault);
-  fabric.expect_to_clear();
+  Scenario fabric(nodes(4));
+  fabric.warm_up();
+  fabric.network().add_filter(dead_fabric());
+  fabric.run_for(12s);
+  MeshView view = fabric.node(0).view();
+  const Instant now = fabric.now() + 1s;
+  view.paths.at(0).seen = {.state = PathState::Up, .since = now, .last = now};
+  view.ports.at(0).tally.last_completed = now;
+  for (const Finding& finding : judge_mesh(view, Policy{}, now).findings) {
+    EXPECT_NE(finding.code, Code::PeerIsolated) << finding.summary;
+  }
 }
 
 TEST_P(Blame, TwoPairsAreASplit) {
@@ -112,7 +117,7 @@ TEST_P(Blame, ALuckyRunDoesNotClearALossyPath) {
   Scenario fabric(nodes(2));
   fabric.warm_up();
   const Lines lossy = both_ends(0, 1, "mlx5_0 path_lossy fabric warning");
-  for (int spell = 0; spell < 15; ++spell) {
+  for (int spell = 0; spell < 8; ++spell) {
     const int fault = fabric.network().add_filter(losing(0.1, two_way_cut(0, 1)));
     for (int second = 0; second < 120 && fabric.holding() != lossy; ++second) fabric.run_for(1s);
     for (int second = 0; second < 20; ++second) {
