@@ -80,6 +80,16 @@ bool findings_cut_off(const Report& report, const PortStanding& port) {
   });
 }
 
+// A path that passes only small packets is of no use to a job.
+bool loses_all_large_packets(const Report& report, const PortStanding& port, int paths_up) {
+  const auto holes =
+      std::count_if(report.findings.begin(), report.findings.end(), [&port](const Finding& finding) {
+        return finding.code == Code::MtuBlackhole && finding.device == port.device &&
+               finding.port == port.port;
+      });
+  return holes > 0 && holes >= paths_up;
+}
+
 FabricPorts sort_fabric_ports(const Report& report, const DaemonStatus* daemon) {
   FabricPorts ports;
   std::vector<std::string> spares;
@@ -95,7 +105,8 @@ FabricPorts sort_fabric_ports(const Report& report, const DaemonStatus* daemon) 
       const PathCount paths =
           daemon != nullptr ? paths_of_port(*daemon, device.name, port.number) : PathCount{};
       const bool down = port.state && !port.active();
-      if (down || (paths.up == 0 && (paths.failed > 0 || findings_cut_off(report, *standing)))) {
+      if (down || loses_all_large_packets(report, *standing, paths.up) ||
+          (paths.up == 0 && (paths.failed > 0 || findings_cut_off(report, *standing)))) {
         ports.cut_off.push_back(name);
       } else if (paths.up == 0) {
         ports.untested.push_back(name);
@@ -176,7 +187,7 @@ CheckVerdict check_verdict(const Report& report, const DaemonStatus* daemon, boo
 
   verdict.summary = all_well_summary(report, ports);
   if (require_connectivity && !ports.untested.empty()) {
-    std::string why = "no heartbeat has ended on " + list_in_words(ports.untested);
+    std::string why = "no path to an answering peer has been tested on " + list_in_words(ports.untested);
     if (daemon == nullptr || !daemon->meshed)
       why = daemon == nullptr ? "no daemon answers" : "the daemon has no peers";
     verdict.summary += "; connectivity is untested, since " + why;

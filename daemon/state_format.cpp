@@ -84,6 +84,7 @@ PortHistory stored_port(const json& object) {
                    .reached_peer = stored_flag(object, "reached_peer"),
                    .best_bits_per_second = stored_number(object, "best_bits_per_second"),
                    .drops = stored_list(object, "drops_unix_seconds", stored_drop)};
+  port.split = object.contains("split") && stored_flag(object, "split");
   if (object.contains("errors")) port.errors = stored_errors(object["errors"]);
   for (const LinkLayer layer : {LinkLayer::InfiniBand, LinkLayer::Ethernet}) {
     if (stored_text(object, "link_layer") == name_of(layer)) port.link_layer = layer;
@@ -149,6 +150,7 @@ json port_to_store(const PortHistory& port) {
           {"active_in_boot", port.active_in_boot},
           {"fabric", port.fabric},
           {"reached_peer", port.reached_peer},
+          {"split", port.split},
           {"best_bits_per_second", port.best_bits_per_second},
           {"drops_unix_seconds", drops},
           {"errors",

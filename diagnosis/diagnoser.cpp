@@ -100,7 +100,10 @@ struct Casebook {
     MeshVerdict verdict = mesh.enabled ? judge_mesh(mesh, policy, now.steady) : MeshVerdict{};
     NodeCase node{snapshot, mesh, policy, history, retirements, now, lone_reading};
     open_port_cases(node, verdict);
-    for (PortCase& port : node.ports) record_port(node, port);
+    for (PortCase& port : node.ports) {
+      record_port(node, port);
+      record_split(node, port, verdict.findings);
+    }
     assign_roles(node);
 
     for (PortCase& port : node.ports) judge_port(node, port);

@@ -126,6 +126,7 @@ struct MeshPortView {
   PortFacts facts;
   std::string left_out;  // why the port is not in the mesh; empty when it is
   bool role_is_set = false;
+  bool was_split = false;
   std::optional<Instant> down_since;  // if it was seen to go down
   HeartbeatTally tally;
 };

@@ -30,6 +30,7 @@ struct PortHistory {
   std::uint64_t best_bits_per_second = 0;
   std::vector<WallTime> drops;  // oldest first, without those that peers had too
   RecentErrors errors;
+  bool split = false;  // its rail has split and not healed, so paths that fail there are not so by design
 
   bool operator==(const PortHistory&) const = default;
 };

@@ -25,7 +25,8 @@ struct PortStanding {
   std::string device;
   int port = 0;
   PortRole role = PortRole::Fabric;
-  std::string reason;         // why it has that role
+  std::string reason;  // why it has that role
+  bool was_split = false;
   bool role_is_set = false;   // by the settings, so never detected
   bool unconnected = false;   // auxiliary only because it reaches no one, so still tried now and then
   bool reached_peer = false;  // ever, also before a restart

@@ -156,7 +156,7 @@ void Listings::set(int port, std::string_view path, const FileValue& value) {
 
 bool Listings::read(int port, std::string_view path, Words& words) {
   auto value = take_value(path, words);
-  if (value) set(port, path, std::move(*value));
+  if (value) set(port, path, *value);
   return value.has_value();
 }
 

@@ -387,6 +387,15 @@ groups:
           description: Pushes fail on {{ $value }} of the nodes. Their alerts now come from Prometheus, and later.
           runbook_url: docs/alerts.md#rdmapushfailing
 
+      - alert: RdmaHeartbeatUntested
+        expr: count by (job) (rdmawatch_mesh_members > 0 and rdmawatch_mesh_members_covered == 0)
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: Daemons have peers, and have tested none
+          description: No heartbeat runs on {{ $value }} of the nodes. Check their peer list, key and firewall.
+          runbook_url: docs/alerts.md#rdmaheartbeatuntested
+
   - name: rdmawatch-counters
     interval: 15s
     rules:

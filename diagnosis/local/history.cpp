@@ -120,6 +120,26 @@ std::vector<PortId> forget_as_ordered(NodeHistory& history, const Retirements& r
   return forgotten;
 }
 
+void record_split(const NodeCase& node, PortCase& port, const std::vector<Finding>& of_mesh) {
+  bool& split = port.past.split;
+  split = split || std::any_of(of_mesh.begin(), of_mesh.end(), [&port](const Finding& finding) {
+            return finding.code == Code::FabricSplit && finding.device == port.device.name &&
+                   finding.port == port.now.number;
+          });
+  const auto is_not_up = [&port](const PathView& path) {
+    return path.port_id == port.standing.id && path.seen.state != PathState::Up;
+  };
+  std::optional<Instant>& whole_since = port.memory.paths_whole_since;
+  if (!split || !port.verdict.reaches_peer ||
+      std::any_of(node.mesh.paths.begin(), node.mesh.paths.end(), is_not_up)) {
+    whole_since.reset();
+  } else {
+    whole_since = whole_since.value_or(node.now.steady);
+    split = node.now.steady - *whole_since < 1min;
+  }
+  port.standing.was_split = split;
+}
+
 void record_port(const NodeCase& node, PortCase& port) {
   PortHistory& past = port.past;
   past.reached_peer = past.reached_peer || port.verdict.reaches_peer;

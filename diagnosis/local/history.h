@@ -17,6 +17,8 @@ Renames enrol_devices(NodeHistory& history, const std::string& node, const NodeS
 // Carries out the orders that are new, and gives the ports that they cover.
 std::vector<PortId> forget_as_ordered(NodeHistory& history, const Retirements& retirements);
 // Notes that the port is active, its best rate, and that it reaches a peer.
+// Remembers a split of the port's rail until its paths have worked for a minute.
+void record_split(const NodeCase& node, PortCase& port, const std::vector<Finding>& of_mesh);
 void record_port(const NodeCase& node, PortCase& port);
 
 }  // namespace rdmawatch

@@ -86,6 +86,7 @@ struct PortMemory {
   TransportMemory transport;
   CongestionMemory congestion;
   std::array<HourlyCount, kLinkErrorKinds> link_errors;
+  std::optional<Instant> paths_whole_since;
   bool link_errors_recalled = false;
   OutageMemory outage;
   SubnetMemory subnet;

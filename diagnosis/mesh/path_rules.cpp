@@ -45,9 +45,6 @@ class LostPath {
         (survey_.reaches_peer() && !we_reach)) {
       return std::nullopt;
     }
-    if (we_reach && contact_.count_others(PathState::Failed) > 0 && !survey_.shares_no_partition(contact_)) {
-      return peer_isolated(survey_, contact_, PortFault::None);
-    }
     return pair_fault(true);
   }
 
@@ -87,7 +84,7 @@ class LostPath {
   [[nodiscard]] bool apart_by_design(const RailMap& map) const {
     if (contact_.path.worked || !contact_.peer.reached || map.joined()) return false;
     if (paired_by_guess()) return true;
-    if (survey_.port.role_is_set) return false;
+    if (survey_.port.role_is_set || survey_.port.was_split) return false;
     return !contact_.remote.reached_peer || others_fail() || !third_node_seen() ||
            (age_ < kWaitForSplit && !survey_.shares_no_partition(contact_));
   }

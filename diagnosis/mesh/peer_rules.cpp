@@ -102,10 +102,19 @@ std::string difference(const Trait& trait, const Ports& ours, const std::vector<
 }  // namespace
 
 void judge_agents(const MeshView& view, Instant now, std::vector<Finding>& findings) {
+  const auto lost = std::count_if(view.peers.begin(), view.peers.end(), [](const PeerView& peer) {
+    return peer.state == PeerState::Silent && peer.ever_answered;
+  });
+  const bool none_answers = std::none_of(view.peers.begin(), view.peers.end(), [](const PeerView& peer) {
+    return peer.state == PeerState::Answering;
+  });
   for (const PeerView& peer : view.peers) {
-    if (peer.neighbour && peer.state != PeerState::Answering && peer.state != PeerState::Connecting) {
-      findings.push_back(agent_down(peer, now));
-    }
+    if (!peer.neighbour || peer.state == PeerState::Answering || peer.state == PeerState::Connecting)
+      continue;
+    Finding& finding = findings.emplace_back(agent_down(peer, now));
+    if (lost < 2 || !none_answers || peer.state != PeerState::Silent) continue;
+    finding.culprit.clear();
+    finding.advice = "No peer answers this node: check its own management network and firewall first.";
   }
 }
 

@@ -35,6 +35,8 @@ bool judge_cut_off_port(const PortSurvey& survey, std::vector<Finding>& findings
   const Testimony testimony = hear_peers(survey);
   const auto& failed = testimony.failed;
   if (failed.size() < 2) return testimony.undecided > 0 && survey.view.members > 1;
+  // The peers that it reached have gone away, which is no sign that the port has failed since.
+  if (testimony.outlived_failures && survey.local().fault == PortFault::None) return false;
   const bool alone = testimony.victims.size() <= kMostVictimsByChance;
   const bool surely_alone = testimony.victims.size() + testimony.undecided <= kMostVictimsByChance;
   const bool isolated = surely_alone && testimony.witnesses.size() >= kFewestWitnesses;

@@ -12,6 +12,8 @@ namespace {
 constexpr Duration kSameMoment = 5s;
 constexpr Duration kWaitForReports = 5s;
 constexpr Duration kWaitForTests = 10s;
+// Longer than beats that were in flight together can lie apart.
+constexpr Duration kOutlived = 2s;
 // After a shared outage the ports come back one by one, and the last is no more to blame than the first.
 constexpr Duration kRecoverySpread = 20s;
 
@@ -86,6 +88,7 @@ Testimony hear_peers(const PortSurvey& survey) {
   std::sort(starts.begin(), starts.end());
   const Instant began = starts[starts.size() / 2];
   const Instant cut = std::max(starts.back(), worked);
+  testimony.outlived_failures = worked > starts.back() + kOutlived;
 
   Names witnesses(natural_less);
   Names victims(natural_less);
@@ -101,7 +104,11 @@ Testimony hear_peers(const PortSurvey& survey) {
     }
   }
   for (const PeerView& peer : survey.view.peers) {
-    if (peer.state == PeerState::Connecting && survey.now - began < kWaitForTests) ++testimony.undecided;
+    // When daemons restart together, the one peer that this port reaches may be the last to come back.
+    const bool may_be_starting =
+        !peer.ever_answered && survey.local().reached_peer && worked == Instant::min();
+    const bool awaited = peer.state == PeerState::Connecting || may_be_starting;
+    if (awaited && survey.now - began < kWaitForTests) ++testimony.undecided;
   }
   add_lost_beyond(survey, began, victims);
   testimony.witnesses.assign(witnesses.begin(), witnesses.end());

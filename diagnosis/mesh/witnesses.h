@@ -13,6 +13,7 @@ struct Testimony {
   std::vector<std::string> witnesses;  // reached someone else while this port failed
   std::vector<std::string> victims;    // cut off too, peers or their peers
   int undecided = 0;                   // peers that may yet turn out to be either
+  bool outlived_failures = false;      // the port went on working after the last of these paths failed
   int labels = 0;                      // flow labels that failed
 };
 

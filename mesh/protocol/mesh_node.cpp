@@ -122,6 +122,7 @@ struct MeshNode::Parts {
       facts.fault = standing->fault;
       port->unconnected = standing->unconnected;
       port->view.role_is_set = standing->role_is_set;
+      port->view.was_split = standing->was_split;
     }
     if (port->view.facts.active && !facts.active) port->view.down_since = context.now;
     if (facts.active) port->view.down_since.reset();

@@ -27,6 +27,8 @@ def publish_daemons(lab: Lab, stack: ExitStack) -> dict[str, str]:
 def up(arguments: Arguments) -> int:
     started = time.monotonic()
     progress(f"Booting {arguments.nodes} node(s) under QEMU")
+    if arguments.lab:
+        raise LabError("a new lab names itself; --lab chooses among those that run")
     with start_lab(arguments.nodes, arguments.rails, kernel=arguments.kernel) as lab, ExitStack() as stack:
         if arguments.daemons:
             lab.start_daemons()

@@ -16,7 +16,8 @@ NodeHistory sample_history() {
                          true,
                          400'000'000'000,
                          {WallTime{1'800'000'000s}},
-                         {{{"symbol", 220}}, WallTime{1'700'000'000s}}};
+                         {{{"symbol", 220}}, WallTime{1'700'000'000s}},
+                         true};
   return {"u00000001", "gpu1", {{"0000:03:00.0", "mlx5_0", 0xfedcba9876543210, "MT_1", {port}}}, 7};
 }
 

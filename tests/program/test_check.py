@@ -124,6 +124,8 @@ def test_it_uses_the_history_of_a_daemon_that_was_killed(node, tree):
     ([finding("port_isolated", "critical", "node")], ["failed", "failed"], (2, 2, 2)),
     ([finding("no_peer_reachable", "critical", "fabric")], ["failed", "failed"], (1, 0, 2)),
     ([finding("path_broken", "critical", "fabric")], ["up", "failed"], (1, 0, 0)),
+    ([finding("mtu_blackhole", "critical", "fabric")], ["up", "up"], (1, 0, 0)),
+    ([finding("mtu_blackhole", "critical", "fabric")], ["up"], (1, 0, 2)),
     ([finding("peer_isolated", "warning", "peer")], ["up", "failed"], (0, 0, 0)),
     ([finding("peer_isolated", "warning", "peer")], ["failed"], (0, 0, 2)),
     ([finding("peer_agent_down", "warning", "peer")], ["unknown"], (0, 0, 0)),

@@ -88,6 +88,40 @@ TEST_P(Blame, TwoPairsAreASplit) {
   fabric.expect(split_off({0, 3}), on_each({0, 1, 2, 3}, "mlx5_0 fabric_split fabric critical"));
 }
 
+TEST_P(Blame, RestartsDuringASplitBlameNoNodeAndDoNotHideIt) {
+  Scenario fabric(nodes(4, 2));
+  fabric.warm_up();
+  const int fault = fabric.network().add_filter(split_off({0, 3}, 0));
+  const Lines split = on_each({0, 1, 2, 3}, "mlx5_0 fabric_split fabric critical");
+  fabric.expect_to_hold(split);
+
+  fabric.node(3).stop();
+  fabric.run_for(20s);
+  fabric.node(3).start();
+  fabric.run_for(20s);
+  for (int node = 0; node < 4; ++node) fabric.node(node).stop();
+  for (int node = 0; node < 4; ++node) {
+    fabric.node(node).start();
+    fabric.run_for(2s);
+  }
+  fabric.run_for(20s);
+  EXPECT_EQ(fabric.holding(), split);
+  for (const std::string& line : fabric.raised())
+    EXPECT_THAT(line, testing::Not(testing::HasSubstr("culprit")));
+  fabric.network().remove_filter(fault);
+  fabric.expect_to_clear();
+}
+
+TEST_P(Blame, ANodeThatNoPeerAnswersNamesNoCulprit) {
+  Scenario fabric(nodes(3));
+  fabric.warm_up();
+  fabric.node(1).power_off();
+  fabric.node(2).power_off();
+  fabric.run_for(10s);
+  EXPECT_EQ(fabric.holding(),
+            (Lines{"n0 peer_agent_down peer warning peer=n1", "n0 peer_agent_down peer warning peer=n2"}));
+}
+
 TEST_P(Blame, LargePacketsThatVanishAreAnMtuBlackHole) {
   Scenario fabric(nodes(3));
   fabric.warm_up();

@@ -9,7 +9,7 @@ from promtool_cases import ALERT_RULES, ALERTS, DASHBOARD_RULES, PORT, Case, hel
 from rdmalab import CHECKOUT
 
 FLEET_ALERTS = {"RdmaManyPortsDown", "RdmaDaemonDown", "RdmaDaemonStale", "RdmaPushFailing",
-                "RdmaSubnetManagersDisagree", "RdmaCountersShowBlackhole"}
+                "RdmaSubnetManagersDisagree", "RdmaCountersShowBlackhole", "RdmaHeartbeatUntested"}
 NEIGHBOURS = [f"n{number}" for number in range(1, 9)]
 
 
@@ -84,6 +84,16 @@ def test_an_alert_is_marked_as_pushed_only_while_some_push_works(case, tmp_path)
     case.firing(45, ("RdmaPortDown", "true"), by=("pushed",))
     case.firing(60, ("RdmaPortDown", ""), by=("pushed",))
     case.firing(375, ("RdmaPortDown", ""), ("RdmaPushFailing", ""), by=("pushed",))
+    case.run(tmp_path)
+
+
+@pytest.mark.parametrize("members, covered, alerts", [
+    (3, 0, [("RdmaHeartbeatUntested",)]), (3, 1, []), (0, 0, [])])
+def test_a_mesh_that_never_starts_is_reported(case, tmp_path, members, covered, alerts):
+    case.add("rdmawatch_mesh_members", "a", f"{members}x70")
+    case.add("rdmawatch_mesh_members_covered", "a", f"{covered}x70")
+    case.firing(600, by=())
+    case.firing(960, *alerts, by=())
     case.run(tmp_path)
 
 
