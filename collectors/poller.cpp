@@ -30,7 +30,7 @@ Source source_of(const CollectOptions& options, bool one_shot) {
 }  // namespace
 
 // Two threads, of which one leads: it waits for each poll, and while polls are quick it does their reads
-// itself, because waking another thread would cost a fifth more. If those reads take long, the other thread
+// itself, which saves two wake-ups of other threads a poll. If those reads take long, the other thread
 // takes the lead.
 struct Poller::Threads {
   Threads(const CollectOptions& options, Deliver to)

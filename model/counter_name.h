@@ -5,7 +5,7 @@
 namespace rdmawatch {
 
 // Each name is stored once, for the life of the process. Every reading of a node carries hundreds of the same
-// few, and copying their text was a sixth of the cost of a poll.
+// few, and copying their text would take an allocation for each.
 class CounterName {
  public:
   CounterName(const std::string& text);
