@@ -21,8 +21,7 @@ constexpr Duration kQuietPushInterval = 5min;
 constexpr Duration kPushPatience = 10s;
 constexpr Duration kFirstPushRetry = 500ms;
 constexpr Duration kLastPushRetry = 15s;
-// The Date header has whole seconds, and is some time on its way.
-constexpr Duration kNegligibleSkew = 5s;
+constexpr Duration kNegligibleSkew = AlertBook::kClockDoubt;
 
 }  // namespace
 

@@ -51,8 +51,9 @@ bool AlertBook::update(const Report& report, const AlertLabels& extra_labels) {
     labels.insert(extra_labels.begin(), extra_labels.end());
     std::erase_if(labels, [](const auto& label) { return label.second.empty(); });
     const auto [entry, is_new] = alerts_.try_emplace(std::move(labels));
-    changed = changed || is_new || entry->second.resolved;
-    entry->second = {finding};
+    const bool begins = is_new || entry->second.resolved;
+    changed = changed || begins;
+    entry->second = {finding, begins ? report.now.steady : entry->second.began};
     holding.insert(&entry->second);
   }
   for (auto& [labels, alert] : alerts_) {
@@ -88,19 +89,19 @@ std::optional<Instant> AlertBook::next_resolution() const {
 }
 
 std::string AlertBook::body(Moment now, Duration skew) const {
-  const auto shifted = [](WallTime time, Duration by) {
-    return time + std::chrono::duration_cast<WallTime::duration>(by);
+  const auto on_their_clock = [&](Instant time) {
+    return format_rfc3339(now.wall +
+                          std::chrono::duration_cast<WallTime::duration>(time - now.steady + skew));
   };
-  const WallTime their_now = shifted(now.wall, skew);
   nlohmann::json alerts = nlohmann::json::array();
   for (const auto& [labels, alert] : alerts_) {
-    const WallTime ends = shifted(their_now, alert.resolved ? *alert.ends - now.steady : kLifetime);
-    // After a step of the clock the finding can seem to begin in the future, which Alertmanager refuses.
-    const WallTime starts = std::min({shifted(alert.finding.since, skew), their_now, ends});
+    // Alertmanager ignores an end that lies in its future, however little. A later push corrects the time.
+    const Instant ends =
+        alert.resolved ? std::min(*alert.ends, now.steady - kClockDoubt) : now.steady + kLifetime;
     alerts.push_back({{"labels", labels},
                       {"annotations", annotations_of(alert.finding)},
-                      {"startsAt", format_rfc3339(starts)},
-                      {"endsAt", format_rfc3339(ends)}});
+                      {"startsAt", on_their_clock(std::min(alert.began, ends))},
+                      {"endsAt", on_their_clock(ends)}});
   }
   return json_text(alerts);
 }

@@ -21,6 +21,9 @@ class AlertBook {
   // A critical alert inhibits what the neighbours report of the same fault, and they see its end later.
   static constexpr Duration kCriticalLinger = 15s;
   static constexpr Duration kResolvedKept = 5min;
+  // How far the receiver's clock may be from where the skew puts it. The Date header that tells of that clock
+  // has whole seconds, and is some time on its way.
+  static constexpr Duration kClockDoubt = 5s;
 
   // Each is true when an alert has started or been resolved.
   bool update(const Report& report, const AlertLabels& extra_labels);
@@ -35,6 +38,8 @@ class AlertBook {
  private:
   struct Alert {
     Finding finding;
+    // Not the finding's own start: Alertmanager skips group_wait for an alert that looks old.
+    Instant began;
     std::optional<Instant> ends;  // set once the finding is gone
     bool resolved = false;
   };

@@ -39,7 +39,7 @@ TEST_F(Alerts, AFindingBecomesAnAlertThatExpiresByItself) {
       "alertname": "RdmaPortDown", "code": "port_down", "severity": "critical", "scope": "node",
       "node": "gpu1.example.com", "device": "mlx5_0", "port": "1", "culprit": "gpu1", "cluster": "a"})"));
   EXPECT_EQ(alert.at("annotations").at("description"), "mlx5_0/1 is down.");
-  EXPECT_EQ(alert.at("startsAt"), "2027-01-15T07:59:55.000Z");
+  EXPECT_EQ(alert.at("startsAt"), "2027-01-15T08:00:00.000Z");
   EXPECT_EQ(alert.at("endsAt"), "2027-01-15T08:02:00.000Z");
 }
 
@@ -61,11 +61,24 @@ TEST_F(Alerts, AResolutionIsRepeatedForFiveMinutes) {
   tell({warning_});
   EXPECT_TRUE(tell({}));
   EXPECT_EQ(firing(), "");
-  const nlohmann::json resolution = body();
+  const std::string end = format_rfc3339(report_.now.wall);
   EXPECT_FALSE(tell({}, AlertBook::kResolvedKept));
-  EXPECT_EQ(body(), resolution);
+  EXPECT_EQ(body().at(0).at("endsAt"), end);
   tell({});
   EXPECT_TRUE(book_.empty());
+}
+
+TEST_F(Alerts, AFreshResolutionIsInThePastOfAReceiverWhoseClockIsBehind) {
+  tell({warning_}, 0s);
+  tell({}, 1min);
+  EXPECT_EQ(body().at(0).at("endsAt"), "2027-01-15T08:00:55.000Z");
+}
+
+TEST_F(Alerts, AnOldFindingUnderNewLabelsStartsNow) {
+  tell({warning_}, 0s);
+  tell({critical_}, 1h);
+  tell({critical_}, 1h);
+  EXPECT_EQ(body().at(0).at("startsAt"), "2027-01-15T09:00:00.000Z");
 }
 
 TEST_F(Alerts, ACriticalAlertOutlastsWhatTheNeighboursSee) {
@@ -93,7 +106,7 @@ TEST_F(Alerts, AChangeOfSeverityReplacesTheAlert) {
 
 TEST_F(Alerts, TimesFollowTheReceiversClock) {
   tell({critical_}, 0s);
-  EXPECT_EQ(body(1h).at(0).at("startsAt"), "2027-01-15T08:59:55.000Z");
+  EXPECT_EQ(body(1h).at(0).at("startsAt"), "2027-01-15T09:00:00.000Z");
   EXPECT_EQ(body(1h).at(0).at("endsAt"), "2027-01-15T09:02:00.000Z");
 }
 

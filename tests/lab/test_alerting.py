@@ -1,6 +1,5 @@
 """From the switch to Prometheus, and to a pager."""
 
-import json
 from contextlib import ExitStack
 
 import pytest
@@ -26,6 +25,12 @@ def test_metrics_of_a_healthy_mesh_reach_prometheus(mesh):
             "rdmawatch_port_received_packets_total > 0": 8,
         }.items():
             wait_for(lambda: len(prometheus.query(query)) == series, f"{series} series of {query}", 60)
+
+
+def in_brief(notification):
+    alerts = [" ".join([*(alert["labels"][name] for name in ("code", "scope", "node", "device")),
+                        alert["startsAt"], alert["endsAt"]]) for alert in notification["alerts"]]
+    return "\n  ".join([f"{notification['receiver']} {notification['status']}", *alerts])
 
 
 @pytest.mark.parametrize("names", [("push", "both"), ("rules",)], ids="+".join)
@@ -57,7 +62,7 @@ def test_one_fault_is_one_notification_and_one_resolution_by_each_route(lab, rdm
         trial.hold(monitoring.GROUP_SECONDS + 1)  # Anything more that is to be sent is sent by then.
 
     for route, each in routes.items():
-        sent = f"by {route}: {json.dumps(each.notifications, indent=1)}"
+        sent = "\n".join([f"by {route}:", *map(in_brief, each.notifications)])
         assert [notification["status"] for notification in each.notifications] == ["firing", "resolved"], sent
         page = each.notifications[0]
         assert page["groupLabels"]["culprit"] == "node2", sent

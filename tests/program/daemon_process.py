@@ -30,6 +30,13 @@ def free_port():
     raise RuntimeError("no TCP port is free")
 
 
+def wall_clock_offset_by(file):
+    """The environment of a process whose wall clock is off by what `file` says at each moment, as "+3"."""
+    return {"LD_PRELOAD": str(next(Path("/usr/lib").glob("**/faketime/libfaketimeMT.so.1"))),
+            "FAKETIME_TIMESTAMP_FILE": str(file), "FAKETIME_NO_CACHE": "1", "NO_FAKE_STAT": "1",
+            "FAKETIME_DONT_FAKE_MONOTONIC": "1", "FAKETIME_FORCE_MONOTONIC_FIX": "0"}
+
+
 class Daemon:
     """`sysfs` is the root of a tree; without one the node has no RDMA device."""
 

@@ -11,11 +11,10 @@ import resource
 import signal
 import time
 from datetime import datetime
-from pathlib import Path
 
 import pytest
 
-from daemon_process import free_port
+from daemon_process import free_port, wall_clock_offset_by
 from sysfs_tree import write
 
 FAULT_SECONDS = float(os.environ.get("RDMAWATCH_FAULT_SECONDS", 6))
@@ -118,9 +117,7 @@ def test_low_limit_on_descriptors_loses_no_counter(daemon, tree):
 def test_wall_clock_stepped_either_way(daemon, tree):
     offset = daemon.folder / "clock"
     write(offset, "+0")
-    daemon.env |= {"LD_PRELOAD": str(next(Path("/usr/lib").glob("**/faketime/libfaketimeMT.so.1"))),
-                   "FAKETIME_TIMESTAMP_FILE": str(offset), "FAKETIME_NO_CACHE": "1", "NO_FAKE_STAT": "1",
-                   "FAKETIME_DONT_FAKE_MONOTONIC": "1", "FAKETIME_FORCE_MONOTONIC_FIX": "0"}
+    daemon.env |= wall_clock_offset_by(offset)
     # A hold that were counted on the wall clock would run out.
     daemon.configure({"findings": {"no_subnet_manager": {"hold": "1h"}}})
     daemon.start()

@@ -14,7 +14,7 @@ import yaml
 
 from loopback_servers import alertmanager, answering, http_call, prometheus, running
 from program.certificates import HASH_OF, new_authority
-from program.daemon_process import free_port
+from program.daemon_process import free_port, wall_clock_offset_by
 from promtool_cases import ALERT_RULES
 from rdmalab import CHECKOUT, wait_for
 from rdmalab.web import serving
@@ -76,9 +76,23 @@ def test_every_instance_hears_of_the_start_and_the_end(port, start_daemon, stack
         assert alert["labels"] == {"alertname": "RdmaPortDown", "code": "port_down", "severity": "critical",
                                    "scope": "node", "node": "node1", "culprit": "node1", "device": "mlx5_0",
                                    "port": "1", "cluster": "a"}
-        assert (alert["startsAt"], alert["annotations"]["advice"]) == (finding["since"], finding["advice"])
+        assert alert["annotations"]["advice"] == finding["advice"]
+        assert finding["since"] <= alert["startsAt"] < alert["endsAt"]
     port.up()
     wait_for(lambda: not any(each.alerts() for each in instances), "the resolution", 20)
+
+
+@pytest.mark.parametrize("offset", ["+0.3", "+3", "+30", "-30"])
+def test_the_first_push_of_an_end_resolves_it_whatever_the_clock(port, start_daemon, stack, tmp_path, offset):
+    """Alertmanager ignores an end that is in its future, even by a millisecond."""
+    instance = stack.enter_context(Instance(tmp_path))
+    wait_for(lambda: instance.alerts() == [], "Alertmanager")
+    (tmp_path / "clock").write_text(offset)
+    start_daemon(pushing_to(instance.url), env=wall_clock_offset_by(tmp_path / "clock"))
+    port.down()
+    instance.wait_for_alert()
+    port.up()
+    wait_for(lambda: instance.alerts() == [], "the resolution, before it is sent again", 20)
 
 
 def test_an_instance_that_starts_late_or_forgets_is_told_again(port, start_daemon, tmp_path):
