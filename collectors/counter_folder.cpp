@@ -37,7 +37,6 @@ void CounterFolder::survey(const std::string& parent) {
     const bool first = source_ == CounterSource::HwCounters && entry.name == kFillsTheCache;
     in_reading_order.emplace(!first, !traits_of(source_, entry.name).measure, entry.name);
   }
-  watch_ = {};
   files_.clear();
   files_.reserve(std::min(listing_.size(), kMostCountersInFolder));
   std::set<std::string> shown;
@@ -45,15 +44,10 @@ void CounterFolder::survey(const std::string& parent) {
     const CounterKind kind = traits_of(source_, name).kind;
     Counter counter{.name = printable(name), .source = source_, .gauge = kind != CounterKind::Counter};
     if (!shown.insert(counter.name.text()).second) continue;
-    files_.push_back({PolledFile(name, keep_open_), std::move(counter),
+    files_.push_back({PolledFile(name, watch_), std::move(counter),
                       !later || read_at_every_poll(source_, name), kind == CounterKind::Setting});
     if (files_.size() == kMostCountersInFolder) break;
   }
-}
-
-void CounterFolder::look_for_replaced_files() {
-  if (!keep_open_ || files_.empty() || !watch_.may_have_changed(path_)) return;
-  for (File& each : files_) each.file.may_be_replaced();
 }
 
 void CounterFolder::read_file(File& file, const Turn& turn, bool due, CounterWriter& out) {
@@ -67,13 +61,11 @@ void CounterFolder::read_file(File& file, const Turn& turn, bool due, CounterWri
 }
 
 void CounterFolder::read(const Turn& turn, CounterWriter& out) {
-  look_for_replaced_files();
   std::size_t place = 0;
   for (File& each : files_) read_file(each, turn, each.every_poll || turn.due(place++), out);
 }
 
 void CounterFolder::read_settings(const Turn& turn, CounterWriter& out) {
-  look_for_replaced_files();
   for (File& each : files_) {
     if (each.setting) {
       read_file(each, turn, turn.due(0), out);
@@ -89,7 +81,6 @@ void CounterFolder::try_again() {
 
 void CounterFolder::close() {
   listing_.clear();
-  watch_ = {};
   files_.clear();
 }
 

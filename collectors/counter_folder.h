@@ -6,7 +6,6 @@
 #include <string>
 #include <vector>
 
-#include "collectors/folder_watch.h"
 #include "collectors/polled_file.h"
 #include "collectors/schedule.h"
 #include "model/node_snapshot.h"
@@ -37,7 +36,7 @@ class CounterWriter {
 // Every file of one counters/, counters_ext/ or hw_counters/ folder.
 class CounterFolder {
  public:
-  CounterFolder(CounterSource source, bool keep_open) : source_(source), keep_open_(keep_open) {}
+  CounterFolder(CounterSource source, TreeWatch* watch) : source_(source), watch_(watch) {}
 
   // Finds which files there are below `parent`, a port's or a device's folder, without reading any.
   void survey(const std::string& parent);
@@ -58,15 +57,13 @@ class CounterFolder {
     bool known = false;
   };
 
-  void look_for_replaced_files();
   void read_file(File& file, const Turn& turn, bool due, CounterWriter& out);
 
   CounterSource source_;
-  bool keep_open_;
+  TreeWatch* watch_;
   std::string path_;
   std::vector<FolderEntry> listing_;
   std::vector<File> files_;
-  FolderWatch watch_;
 };
 
 }  // namespace rdmawatch

@@ -19,8 +19,32 @@ std::string pci_function_of(const std::string& device_path) {
 
 }  // namespace
 
+Status DeviceList::reopen() {
+  changes_at_opening_ = watch_->changes();
+  open_folder_ = {};
+  auto folder = open_folder(folder_);
+  if (!folder) return folder.error();
+  open_folder_ = std::move(*folder);
+  on_sysfs_ = is_on_sysfs(open_folder_);
+  if (on_sysfs_) return {};
+  for (const char* above : {"", "/..", "/../.."})
+    watch_->add(folder_ + above);  // the tree may be swapped whole
+  return {};
+}
+
+Result<std::vector<FolderEntry>> DeviceList::list(bool afresh) {
+  if (watch_ == nullptr) return list_folder(folder_);
+  // A folder that was removed, as when ib_core is unloaded, stays empty for whoever has it open.
+  if (afresh || !status_ || entries_.empty() || changes_at_opening_ != watch_->changes()) {
+    if (const Status opened = reopen(); !opened) return opened.error();
+  } else if (!on_sysfs_) {
+    return entries_;
+  }
+  return list_folder(open_folder_, folder_);
+}
+
 bool DeviceList::update(const DeviceSelection& selection, bool look_again) {
-  auto listed = list_folder(folder_);
+  auto listed = list(look_again);
   // Without the folder there are no devices. Any other failure says nothing of them.
   if (!listed && listed.error().code != ENOENT) {
     status_ = listed.error();

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "collectors/files.h"
+#include "collectors/source.h"
 #include "model/policy.h"
 
 namespace rdmawatch {
@@ -25,7 +26,8 @@ struct DevicePlace {
 // Which devices there are. It asks no driver anything, so it cannot hang.
 class DeviceList {
  public:
-  explicit DeviceList(const std::string& sysfs) : folder_(sysfs + "/class/infiniband") {}
+  explicit DeviceList(const Source& source)
+      : folder_(source.sysfs + "/class/infiniband"), watch_(source.watch.get()) {}
 
   // True when the lists below have changed. Marks are read only when an entry changed, or `look_again`.
   bool update(const DeviceSelection& selection, bool look_again);
@@ -35,7 +37,14 @@ class DeviceList {
   [[nodiscard]] const Status& status() const { return status_; }
 
  private:
+  Status reopen();
+  Result<std::vector<FolderEntry>> list(bool afresh);
+
   std::string folder_;
+  TreeWatch* watch_;
+  Descriptor open_folder_;
+  bool on_sysfs_ = false;
+  std::uint64_t changes_at_opening_ = 0;
   std::vector<FolderEntry> entries_;
   bool incomplete_ = true;
   std::vector<DevicePlace> selected_;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "collectors/pci.h"
 #include "collectors/values.h"
 #include "collectors/verbs_access.h"
 
@@ -18,11 +17,14 @@ constexpr unsigned kWorkingVerbsRounds = 30;
 }  // namespace
 
 DeviceReader::DeviceReader(Source source)
-    : source_(std::move(source)), counters_(CounterSource::HwCounters, !source_.one_shot) {}
+    : source_(std::move(source)),
+      counters_(CounterSource::HwCounters, source_.watch.get()),
+      pci_errors_(source_.watch.get()) {}
 
 void DeviceReader::close() {
   for (auto& [number, port] : ports_) port.close();
   counters_.close();
+  pci_errors_.close();
   netlink_.set_device(place_.name);
 }
 
@@ -39,11 +41,26 @@ void DeviceReader::read_identity() {
   renew(device.node_type, [&] { return parse_node_type(text("/node_type")); });
   renew(device.node_guid, [&] { return parse_guid(text("/node_guid")); });
   renew(device.system_image_guid, [&] { return parse_guid(text("/sys_image_guid")); });
-  renew(device.description, [&] { return text("/node_desc"); });
-  renew(device.firmware, [&] { return text("/fw_ver"); });
   renew(device.board_id, [&] { return text("/board_id"); });
   renew(device.hca_type, [&] { return text("/hca_type"); });
   device.driver = path_exists(place_.path + "/parent") ? "rxe" : link_name(place_.path + "/device/driver");
+}
+
+// These change while the device stays registered.
+void DeviceReader::read_labels() {
+  if (!path_exists(place_.path)) return;
+  DeviceSnapshot& device = reading_.device;
+  renew(device.description, [&] { return read_line(place_.path + "/node_desc").value_or(""); });
+  renew(device.firmware, [&] { return read_line(place_.path + "/fw_ver").value_or(""); });
+  for (const PortSnapshot& port : device.ports) ports_.at(port.number).find_netdev(place_.path);
+}
+
+bool DeviceReader::survey_due(const Turn& turn) {
+  const std::uint64_t changes = source_.watch ? source_.watch->changes() : 0;
+  const bool due = early_surveys_ > 0 || reading_.device.ports.empty() ||
+                   turn.due(0, changes == changes_surveyed_ ? kFixtureRounds : kSettingsRounds);
+  if (due) changes_surveyed_ = changes;
+  return due;
 }
 
 void DeviceReader::survey() {
@@ -77,7 +94,7 @@ void DeviceReader::read_pci(const Turn& turn) {
   renew(reading_.device.pci, [&] {
     PciDevice pci = reading_.device.pci.value_or(PciDevice{.address = place_.pci_address()});
     if (turn.due(0, kSettingsRounds)) pci.hops = read_pci_hops(place_.pci_function);
-    read_pci_errors(place_.pci_function, pci);
+    pci_errors_.read(place_.pci_function, turn.poll, pci);
     return pci;
   });
 }
@@ -92,10 +109,12 @@ void DeviceReader::read(const DevicePlace& place, unsigned polls_in_round, bool 
     close();
   }
   const Turn turn{++polls_, polls_in_round, thorough || moved};
-  if (early_surveys_ > 0 || device.ports.empty() || turn.due(0, kSettingsRounds)) {
+  const bool surveying = survey_due(turn);
+  if (surveying) {
     early_surveys_ = std::max(early_surveys_ - 1, 0);
     survey();
   }
+  if (surveying || turn.due(0, kSettingsRounds)) read_labels();
 
   bool mtu_in_doubt = false;
   reading_.ethtool = {};

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "collectors/device_list.h"
+#include "collectors/pci.h"
 #include "collectors/port_reader.h"
 #include "collectors/source.h"
 #include "model/node_snapshot.h"
@@ -35,6 +36,8 @@ class DeviceReader {
  private:
   void close();
   void read_identity();
+  void read_labels();
+  bool survey_due(const Turn& turn);
   void survey();
   void read_pci(const Turn& turn);
 
@@ -42,9 +45,11 @@ class DeviceReader {
   DevicePlace place_;
   std::uint64_t polls_ = 0;
   int early_surveys_ = 0;
+  std::uint64_t changes_surveyed_ = 0;
   bool verbs_due_ = false;
   std::map<int, PortReader> ports_;
   CounterFolder counters_;
+  PciErrors pci_errors_;
   RdmaNetlink netlink_;
   DeviceReading reading_;
 };

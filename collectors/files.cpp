@@ -2,6 +2,8 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <linux/magic.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -9,9 +11,7 @@
 #include <cerrno>
 #include <climits>
 #include <cstdlib>
-#include <memory>
 
-#include "model/descriptor.h"
 #include "model/text.h"
 
 namespace rdmawatch {
@@ -24,10 +24,6 @@ Error failure_to_read(const std::string& path) {
   note_shortage(code);
   return Error::from_errno("cannot read " + printable(path), code);
 }
-
-struct CloseFolder {
-  void operator()(DIR* folder) const { ::closedir(folder); }
-};
 
 using Page = std::array<char, 4096>;
 
@@ -63,18 +59,32 @@ std::optional<std::uint64_t> read_number(const std::string& path) {
   return line ? parse_unsigned(*line) : std::nullopt;
 }
 
-Result<std::vector<FolderEntry>> list_folder(const std::string& path) {
-  const std::unique_ptr<DIR, CloseFolder> folder(::opendir(path.c_str()));
+Result<Descriptor> open_folder(const std::string& path) {
+  Descriptor folder{::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
   if (!folder) return failure_to_read(path);
+  return folder;
+}
+
+Result<std::vector<FolderEntry>> list_folder(const Descriptor& folder, const std::string& path) {
+  if (::lseek(folder.get(), 0, SEEK_SET) != 0) return failure_to_read(path);
   std::vector<FolderEntry> entries;
+  alignas(dirent64) Page page;
   for (;;) {
-    errno = 0;
-    const dirent* entry = ::readdir(folder.get());
-    if (entry == nullptr) break;
-    if (entry->d_name[0] != '.') entries.push_back({entry->d_name, entry->d_ino});
+    const ssize_t size = ::getdents64(folder.get(), page.data(), page.size());
+    if (size < 0) return failure_to_read(path);
+    if (size == 0) return entries;
+    for (ssize_t offset = 0; offset < size;) {
+      const auto* entry = reinterpret_cast<const dirent64*>(page.data() + offset);
+      if (entry->d_name[0] != '.') entries.push_back({entry->d_name, entry->d_ino});
+      offset += entry->d_reclen;
+    }
   }
-  if (errno != 0) return failure_to_read(path);
-  return entries;
+}
+
+Result<std::vector<FolderEntry>> list_folder(const std::string& path) {
+  const auto folder = open_folder(path);
+  if (!folder) return folder.error();
+  return list_folder(*folder, path);
 }
 
 std::vector<std::string> names_in(const std::string& path) {
@@ -84,6 +94,11 @@ std::vector<std::string> names_in(const std::string& path) {
   }
   std::sort(names.begin(), names.end(), natural_less);
   return names;
+}
+
+bool is_on_sysfs(const Descriptor& file) {
+  struct statfs system{};
+  return ::fstatfs(file.get(), &system) == 0 && system.f_type == SYSFS_MAGIC;
 }
 
 bool path_exists(const std::string& path) { return ::access(path.c_str(), F_OK) == 0; }

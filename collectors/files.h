@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "model/descriptor.h"
 #include "model/result.h"
 
 // Small files and folders of sysfs and procfs, opened for one read.
@@ -26,11 +27,15 @@ struct FolderEntry {
   bool operator==(const FolderEntry&) const = default;
 };
 
+Result<Descriptor> open_folder(const std::string& path);
 // In the file system's order, without hidden names.
 Result<std::vector<FolderEntry>> list_folder(const std::string& path);
+// The same for one that is open already, from its start.
+Result<std::vector<FolderEntry>> list_folder(const Descriptor& folder, const std::string& path);
 // In natural order, and none when the folder cannot be read.
 std::vector<std::string> names_in(const std::string& path);
 
+bool is_on_sysfs(const Descriptor& file);
 bool path_exists(const std::string& path);
 // With every link followed; empty when it leads nowhere.
 std::string real_path(const std::string& path);

@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "collectors/files.h"
+#include "collectors/values.h"
+#include "model/text.h"
 
 namespace rdmawatch {
 
@@ -27,11 +29,24 @@ std::string addressed_netdev(const PortSnapshot& port, const std::string& own) {
   return best && !best->netdev.empty() ? best->netdev : own;
 }
 
-void read_netdev_link(const Source& source, Netdev& netdev) {
-  const std::string folder = source.sysfs + "/class/net/" + netdev.name;
-  netdev.mtu = read_number(folder + "/mtu");
-  const auto state = read_line(folder + "/operstate");
+NetdevLink::NetdevLink(const Source& source)
+    : source_(source), mtu_("mtu", source.watch.get()), state_("operstate", source.watch.get()) {}
+
+void NetdevLink::read(std::uint64_t poll, Netdev& netdev) {
+  std::string folder = source_.sysfs + "/class/net/" + netdev.name;
+  if (folder != folder_) close();
+  folder_ = std::move(folder);
+  netdev.mtu = mtu_.read(folder_, poll, parse_counter);
+  const auto state = state_.read(
+      folder_, poll, [](std::string_view text) { return std::optional<std::string>(trim(text)); });
   netdev.up = state && state != "unknown" ? std::optional(state == "up") : std::nullopt;
+}
+
+void NetdevLink::close() {
+  for (PolledFile* file : {&mtu_, &state_}) {
+    file->close();
+    file->try_again();
+  }
 }
 
 void read_arp_settings(const Source& source, Netdev& netdev) {

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 
+#include "collectors/polled_file.h"
 #include "collectors/source.h"
 #include "model/node_snapshot.h"
 
@@ -14,8 +16,21 @@ std::string own_netdev(const std::string& device_path, int port);
 // The interface that holds the port's addresses, which on RoCE may be a VLAN or a bond above its own.
 std::string addressed_netdev(const PortSnapshot& port, const std::string& own);
 
-// Its MTU and whether it is up.
-void read_netdev_link(const Source& source, Netdev& netdev);
+// An interface's MTU, and whether it is up.
+class NetdevLink {
+ public:
+  explicit NetdevLink(const Source& source);
+
+  void read(std::uint64_t poll, Netdev& netdev);
+  void close();
+
+ private:
+  const Source& source_;
+  std::string folder_;
+  PolledFile mtu_;
+  PolledFile state_;
+};
+
 void read_arp_settings(const Source& source, Netdev& netdev);
 
 }  // namespace rdmawatch

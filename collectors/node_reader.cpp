@@ -29,7 +29,7 @@ Status port_states_known(const DeviceSnapshot& device) {
 NodeReader::NodeReader(Source source, DeviceSelection selection)
     : source_(std::move(source)),
       selection_(std::move(selection)),
-      list_(source_.sysfs),
+      list_(source_),
       host_(std::make_shared<HostLane>(source_)) {}
 
 void NodeReader::select(DeviceSelection selection) {
@@ -149,7 +149,8 @@ void NodeReader::add_host(NodeSnapshot& snapshot, const HostLane::Latest& latest
 
 std::vector<ReadPool::Read> NodeReader::begin_poll(const PollRequest& request) {
   const Turn turn{polls_, request.polls_in_round, request.thorough};
-  const bool look_again = std::exchange(selection_changed_, false) || turn.due(0, kSettingsRounds);
+  if (source_.watch) source_.watch->look();
+  const bool look_again = std::exchange(selection_changed_, false) || turn.due(0, kFixtureRounds);
   if (list_.update(selection_, look_again)) {
     track_listed_devices();
     host_owed_ = true;

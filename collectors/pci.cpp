@@ -41,14 +41,19 @@ std::vector<PciHop> read_pci_hops(const std::string& function) {
   return hops;
 }
 
-void read_pci_errors(const std::string& function, PciDevice& device) {
-  const auto total = [&function](const char* name) {
-    const auto text = read_page(function + name);
-    return text ? parse_aer_total(*text) : std::nullopt;
-  };
-  device.correctable_errors = total("/aer_dev_correctable");
-  device.nonfatal_errors = total("/aer_dev_nonfatal");
-  device.fatal_errors = total("/aer_dev_fatal");
+PciErrors::PciErrors(TreeWatch* watch)
+    : correctable_("aer_dev_correctable", watch),
+      nonfatal_("aer_dev_nonfatal", watch),
+      fatal_("aer_dev_fatal", watch) {}
+
+void PciErrors::read(const std::string& function, std::uint64_t poll, PciDevice& device) {
+  device.correctable_errors = correctable_.read(function, poll, parse_aer_total);
+  device.nonfatal_errors = nonfatal_.read(function, poll, parse_aer_total);
+  device.fatal_errors = fatal_.read(function, poll, parse_aer_total);
+}
+
+void PciErrors::close() {
+  for (PolledFile* file : {&correctable_, &nonfatal_, &fatal_}) file->close();
 }
 
 std::vector<BareAdapter> read_bare_adapters(const std::string& sysfs) {

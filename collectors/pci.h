@@ -1,15 +1,30 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
+#include "collectors/polled_file.h"
 #include "model/host_snapshot.h"
 
 // `function` is the real path of a PCI function's folder, which lies inside that of the bridge above it.
 namespace rdmawatch {
 
 std::vector<PciHop> read_pci_hops(const std::string& function);
-void read_pci_errors(const std::string& function, PciDevice& device);
+
+// A function's AER totals.
+class PciErrors {
+ public:
+  explicit PciErrors(TreeWatch* watch);
+
+  void read(const std::string& function, std::uint64_t poll, PciDevice& device);
+  void close();
+
+ private:
+  PolledFile correctable_;
+  PolledFile nonfatal_;
+  PolledFile fatal_;
+};
 
 // Leaves out virtual functions, and adapters that were handed to a guest or to a user-space driver.
 std::vector<BareAdapter> read_bare_adapters(const std::string& sysfs);

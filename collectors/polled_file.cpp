@@ -1,10 +1,8 @@
 #include "collectors/polled_file.h"
 
 #include <fcntl.h>
-#include <linux/magic.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
-#include <sys/vfs.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -30,27 +28,22 @@ KeptDescriptor::~KeptDescriptor() {
   if (file_) --descriptors_kept;
 }
 
-bool is_on_sysfs(const Descriptor& file) {
-  struct statfs system{};
-  return ::fstatfs(file.get(), &system) == 0 && system.f_type == SYSFS_MAGIC;
-}
-
-// sysfs fails the read of a file that is gone. Any other file system goes on giving the old text.
 bool PolledFile::replaced() {
-  if (on_sysfs_ || check_ == Check::No) return false;
-  if (check_ == Check::Once) check_ = Check::No;
+  if (on_sysfs_) return false;
+  const std::uint64_t changes = watch_->changes();
+  if (std::exchange(changes_checked_, changes) == changes) return false;
   struct stat status{};
   return ::fstat(kept_.get(), &status) != 0 || status.st_nlink == 0;
 }
 
-std::optional<std::string_view> PolledFile::read_text(const std::string& folder, Line& line) {
-  const auto text = [&line](ssize_t size) -> std::optional<std::string_view> {
-    if (size < 0 || static_cast<std::size_t>(size) == line.size()) return std::nullopt;
-    return std::string_view(line.data(), static_cast<std::size_t>(size));
+std::optional<std::string_view> PolledFile::read_text(const std::string& folder, Room& room) {
+  const auto text = [&room](ssize_t size) -> std::optional<std::string_view> {
+    if (size < 0 || static_cast<std::size_t>(size) == room.size()) return std::nullopt;
+    return std::string_view(room.data(), static_cast<std::size_t>(size));
   };
   reached_driver_ = true;
   if (kept_ && !replaced()) {
-    const ssize_t size = ::pread(kept_.get(), line.data(), line.size(), 0);
+    const ssize_t size = ::pread(kept_.get(), room.data(), room.size(), 0);
     if (size >= 0 || errno != ENODEV) return text(size);
   }
 
@@ -61,9 +54,11 @@ std::optional<std::string_view> PolledFile::read_text(const std::string& folder,
     reached_driver_ = false;
     return std::nullopt;
   }
-  const ssize_t size = ::read(file.get(), line.data(), line.size());
-  if (keep_open_ && size >= 0 && ::lseek(file.get(), 0, SEEK_CUR) >= 0) {
+  const ssize_t size = ::read(file.get(), room.data(), room.size());
+  if (watch_ != nullptr && size >= 0 && ::lseek(file.get(), 0, SEEK_CUR) >= 0) {
     on_sysfs_ = is_on_sysfs(file);
+    if (!on_sysfs_) watch_->add(folder);
+    changes_checked_ = 0;                     // it may have been replaced before the watch began
     ::fcntl(file.get(), F_SETFL, O_NOATIME);  // saves a little on each read; only the owner may
     kept_ = KeptDescriptor::try_keep(file);
   }

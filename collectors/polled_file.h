@@ -9,6 +9,7 @@
 
 #include "collectors/files.h"
 #include "collectors/schedule.h"
+#include "collectors/tree_watch.h"
 #include "model/descriptor.h"
 
 namespace rdmawatch {
@@ -31,21 +32,20 @@ class KeptDescriptor {
   Descriptor file_;
 };
 
-bool is_on_sysfs(const Descriptor& file);
-
-// A one-line file that is read again and again, with one pread each time. It does not hold its folder's path,
+// A small file that is read again and again, with one pread each time. It does not hold its folder's path,
 // which changes when the device is renamed.
 class PolledFile {
  public:
-  PolledFile(std::string name, bool keep_open, Backoff backoff = Backoff())
-      : name_(std::move(name)), backoff_(backoff), keep_open_(keep_open) {}
+  // Without a `watch` it is opened for each read.
+  PolledFile(std::string name, TreeWatch* watch, Backoff backoff = Backoff())
+      : name_(std::move(name)), watch_(watch), backoff_(backoff) {}
 
   // What parse(text) gives, which is an optional. Empty too while the file is left alone after failures.
   template <typename Parse>
   auto read(const std::string& folder, std::uint64_t poll, const Parse& parse) -> decltype(parse("")) {
     if (!backoff_.allows(poll)) return std::nullopt;
-    Line line;
-    const auto text = read_text(folder, line);
+    Room room;
+    const auto text = read_text(folder, room);
     auto value = text ? parse(*text) : std::nullopt;
     if (value) {
       backoff_.reset();
@@ -55,26 +55,21 @@ class PolledFile {
     return value;
   }
 
-  [[nodiscard]] const std::string& name() const { return name_; }
   void try_again() { backoff_.reset(); }
   void close() { kept_ = {}; }
-  // Until the first call of this, every read first checks that the file has not been replaced. From then on,
-  // only the read after each call does.
-  void may_be_replaced() { check_ = Check::Once; }
 
  private:
-  using Line = std::array<char, 64>;
-  enum class Check : std::uint8_t { Always, Once, No };
+  using Room = std::array<char, 1024>;
 
-  std::optional<std::string_view> read_text(const std::string& folder, Line& line);
+  std::optional<std::string_view> read_text(const std::string& folder, Room& room);
   bool replaced();
 
   std::string name_;
-  KeptDescriptor kept_;
+  TreeWatch* watch_;
+  std::uint64_t changes_checked_ = 0;
   Backoff backoff_;
-  bool keep_open_;
+  KeptDescriptor kept_;
   bool on_sysfs_ = false;
-  Check check_ = Check::Always;
   bool reached_driver_ = false;  // the latest attempt got as far as reading
 };
 

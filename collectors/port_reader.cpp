@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <tuple>
 
-#include "collectors/netdev.h"
 #include "collectors/values.h"
 #include "model/text.h"
 
@@ -24,21 +23,29 @@ constexpr std::size_t kSpareRoceGids = 4;
 PortReader::PortReader(const Source& source, int number)
     : source_(source),
       number_(number),
-      state_("state", !source.one_shot, Backoff(kLongestPauseOfState)),
-      physical_state_("phys_state", !source.one_shot),
-      rate_("rate", !source.one_shot),
-      lid_("lid", !source.one_shot),
-      sm_lid_("sm_lid", !source.one_shot),
-      counters_(CounterSource::Counters, !source.one_shot),
-      extended_counters_(CounterSource::CountersExt, !source.one_shot),
-      hw_counters_(CounterSource::HwCounters, !source.one_shot) {}
+      state_("state", source.watch.get(), Backoff(kLongestPauseOfState)),
+      physical_state_("phys_state", source.watch.get()),
+      rate_("rate", source.watch.get()),
+      lid_("lid", source.watch.get()),
+      sm_lid_("sm_lid", source.watch.get()),
+      netdev_link_(source),
+      counters_(CounterSource::Counters, source.watch.get()),
+      extended_counters_(CounterSource::CountersExt, source.watch.get()),
+      hw_counters_(CounterSource::HwCounters, source.watch.get()) {}
+
+void PortReader::read_link_layer(PortSnapshot& port) const {
+  if (const auto layer = read_line(path_ + "/link_layer")) port.link_layer = parse_link_layer(*layer);
+}
 
 void PortReader::survey(const std::string& device_path, PortSnapshot& port) {
   path_ = device_path + "/ports/" + std::to_string(number_);
   port.number = number_;
-  if (const auto layer = read_line(path_ + "/link_layer")) port.link_layer = parse_link_layer(*layer);
-  renew(own_netdev_, [&] { return own_netdev(device_path, number_); });
+  read_link_layer(port);
   for (CounterFolder* folder : {&counters_, &extended_counters_, &hw_counters_}) folder->survey(path_);
+}
+
+void PortReader::find_netdev(const std::string& device_path) {
+  renew(own_netdev_, [&] { return own_netdev(device_path, number_); });
 }
 
 void PortReader::close() {
@@ -47,6 +54,7 @@ void PortReader::close() {
     file->try_again();
   }
   for (CounterFolder* folder : {&counters_, &extended_counters_, &hw_counters_}) folder->close();
+  netdev_link_.close();
   netlink_backoff_.reset();
 }
 
@@ -82,8 +90,8 @@ void PortReader::read_addresses(const Turn& turn, PortSnapshot& port) {
   const bool infiniband = port.link_layer == LinkLayer::InfiniBand;
   if (turn.thorough) {
     gids_.read_whole(path_);
-  } else {
-    gids_.check(path_, infiniband ? 0 : kSpareRoceGids, SIZE_MAX);  // from the kernel's cache
+  } else if (!infiniband || turn.due(kAddressPlace, kSettingsRounds)) {  // only RoCE's follow IP addresses
+    gids_.check(path_, infiniband ? 0 : kSpareRoceGids, SIZE_MAX);       // from the kernel's cache
   }
   port.gids = gids_.entries();
 
@@ -107,7 +115,7 @@ void PortReader::read_netdev(const Turn& turn, PortSnapshot& port) {
     if (name.empty()) return std::nullopt;
     const bool known = port.netdev && port.netdev->name == name;
     Netdev netdev = known ? *port.netdev : Netdev{.name = printable(name)};
-    read_netdev_link(source_, netdev);
+    netdev_link_.read(turn.poll, netdev);
     if (!known || turn.due(kAddressPlace, kSettingsRounds)) read_arp_settings(source_, netdev);
     return netdev;
   });
@@ -144,6 +152,7 @@ bool PortReader::read(Turn turn, RdmaNetlink& netlink, PortSnapshot& port) {
   const auto netdev_mtu = [&port] { return port.netdev ? port.netdev->mtu : std::nullopt; };
   const auto mtu_before = netdev_mtu();
   const bool state_changed = read_state(turn, port);
+  if (state_changed) read_link_layer(port);
   turn.thorough = turn.thorough || state_changed;
   read_link(turn, port);
   if (turn.due(kAddressPlace)) {

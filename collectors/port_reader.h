@@ -7,6 +7,7 @@
 #include "collectors/counter_folder.h"
 #include "collectors/counter_ledger.h"
 #include "collectors/ethtool.h"
+#include "collectors/netdev.h"
 #include "collectors/polled_file.h"
 #include "collectors/rdma_netlink.h"
 #include "collectors/source.h"
@@ -22,6 +23,7 @@ class PortReader {
 
   // Finds which files there are, without asking the hardware.
   void survey(const std::string& device_path, PortSnapshot& port);
+  void find_netdev(const std::string& device_path);
   // Brings `port`, the outcome of the previous call, up to date. True when its MTU may have changed.
   bool read(Turn turn, RdmaNetlink& netlink, PortSnapshot& port);
   void close();
@@ -31,6 +33,7 @@ class PortReader {
   [[nodiscard]] const Status& ethtool_status() const { return ethtool_status_; }
 
  private:
+  void read_link_layer(PortSnapshot& port) const;
   bool read_state(const Turn& turn, PortSnapshot& port);
   void read_link(const Turn& turn, PortSnapshot& port);
   void read_addresses(const Turn& turn, PortSnapshot& port);
@@ -47,6 +50,7 @@ class PortReader {
   PolledFile rate_;
   PolledFile lid_;
   PolledFile sm_lid_;
+  NetdevLink netdev_link_;
   bool link_unsettled_ = false;
   SlotTable<PKey> pkeys_{"pkeys", read_pkey_slot};
   SlotTable<GidEntry> gids_{"gids", read_gid_slot};

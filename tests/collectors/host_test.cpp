@@ -46,6 +46,9 @@ TEST_F(Host, PciHopsPairEachEndWithThePortAboveIt) {
   EXPECT_EQ(pci.hops[1].upstream_max->gigatransfers, 16);
   EXPECT_EQ(pci.correctable_errors, 4U);
   EXPECT_FALSE(pci.fatal_errors);
+
+  write(adapter + '/', {{"aer_dev_correctable", "BadTLP 11\nTOTAL_ERR_COR 11"}});
+  EXPECT_EQ(poll(kRound).devices.at(0).pci->correctable_errors, 11U);
 }
 
 TEST_F(Host, OnlyAnAdapterThatShouldHaveAnRdmaDeviceIsBare) {
@@ -133,6 +136,20 @@ TEST_F(Host, AnInterfaceHasItsAddressesAndTheArpSettingsInForce) {
   ASSERT_EQ(netdev.addresses.size(), 1U);
   EXPECT_EQ(netdev.addresses[0].address.text(), "10.0.1.5");
   EXPECT_EQ(netdev.addresses[0].prefix_length, 23);
+}
+
+TEST_F(Host, AnInterfaceIsFollowedThroughAChangeAndARename) {
+  add_device("mlx5_0");
+  write(device_path("mlx5_0"), {{"device/net/ib0/dev_port", "0"}});
+  write("sys/class/net/", {{"ib0/mtu", "2044"}, {"ib0/operstate", "up"}, {"ibp1/mtu", "65520"}});
+  EXPECT_EQ(poll_port(5).netdev->mtu, 2044U);
+  write("sys/class/net/ib0/", {{"mtu", "4092"}, {"operstate", "down"}});
+  const Netdev changed = poll_port(kRound).netdev.value();
+  EXPECT_EQ(changed.mtu, 4092U);
+  EXPECT_EQ(changed.up, false);
+  std::filesystem::rename(at(device_path("mlx5_0") + "device/net/ib0"),
+                          at(device_path("mlx5_0") + "device/net/ibp1"));
+  EXPECT_EQ(poll_port((kSettingsRounds + 1) * kRound).netdev->mtu, 65520U);
 }
 
 TEST_F(Host, EachInfinibandPortFindsItsOwnIpoibInterface) {

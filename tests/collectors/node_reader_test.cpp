@@ -96,6 +96,48 @@ TEST_F(Devices, ThatComeAndGoLeakNothingAndTheirIncreasesNeverFall) {
   }
 }
 
+TEST_F(Devices, AreFollowedIntoATreeThatTakesThePlaceOfTheirs) {
+  for (const char* swapped : {"sys", "sys/class", "sys/class/infiniband"}) {
+    add_device("a");
+    poll(5);
+    std::filesystem::remove_all(at("old"));
+    poll();
+    std::filesystem::rename(at(swapped), at("old"));
+    add_device("b", '2');
+    EXPECT_EQ(poll().devices.at(0).name, "b") << swapped;
+    std::filesystem::remove_all(at(device_path("b")));
+  }
+}
+
+TEST_F(Devices, ShowANewDescriptionSoonAndANewBoardInTheEnd) {
+  add_device("a");
+  write(device_path("a"), {{"node_desc", "one"}, {"board_id", "one"}});
+  poll(5);
+  write(device_path("a"), {{"node_desc", "two"}, {"board_id", "two"}});
+  const DeviceSnapshot soon = poll(kSettingsRounds * kRound).devices.at(0);
+  EXPECT_EQ(soon.description, "two");
+  EXPECT_EQ(soon.board_id, "one");
+  EXPECT_EQ(poll(kFixtureRounds * kRound).devices.at(0).board_id, "two");
+}
+
+TEST_F(Devices, ATreeWatchRisesOnlyAtAChangeUnlessItIsBlind) {
+  TreeWatch watch;
+  const auto rises = [&watch] {
+    const std::uint64_t before = watch.changes();
+    watch.look();
+    return watch.changes() > before;
+  };
+  watch.add(at("sys"));
+  EXPECT_FALSE(rises());
+  write("sys/", {{"file", "made"}});
+  EXPECT_TRUE(rises());
+  write("sys/", {{"file", "written in place"}});
+  EXPECT_FALSE(rises());
+  watch.add(at("nowhere"));
+  EXPECT_TRUE(rises());
+  EXPECT_TRUE(rises());
+}
+
 TEST_F(Devices, ThatAreExcludedAreNeverRead) {
   add_device("mlx5_an0");
   link(device_path("mlx5_an0") + "device", "sys/devices/pci0000:3a/0000:3b:00.0");

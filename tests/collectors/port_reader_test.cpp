@@ -1,7 +1,5 @@
 #include <sys/resource.h>
 
-#include <thread>
-
 #include "fake_node.h"
 
 namespace rdmawatch {
@@ -42,9 +40,8 @@ TEST_F(PolledPort, TrafficShowsAtOnceAndErrorsWithinARound) {
   EXPECT_EQ(reads["symbol_error"], 3);
 }
 
-TEST_F(PolledPort, AFileThatIsReplacedInALongUnchangedFolderIsOpenedAgain) {
+TEST_F(PolledPort, AFileThatIsReplacedIsOpenedAgain) {
   const std::filesystem::path folder = at(port_path("mlx5_0") + "counters");
-  for (FolderWatch watch; watch.may_have_changed(folder);) std::this_thread::sleep_for(50ms);
   poll(3);
   for (const char* name : {"port_rcv_packets", "symbol_error"}) {
     std::ofstream(at("draft")) << "777\n";
@@ -65,11 +62,13 @@ TEST_F(PolledPort, AChangeOfStateRenewsEverything) {
   poll(3);
   set({{"state", "2: INIT"},
        {"sm_lid", "0x0"},
+       {"link_layer", "Ethernet"},
        {"rate", "100 Gb/sec (1X NDR)"},
        {"counters/symbol_error", "4"}});
   const PortSnapshot port = poll_port();
   EXPECT_EQ(port.state, PortState::Init);
   EXPECT_EQ(port.sm_lid, 0U);
+  EXPECT_EQ(port.link_layer, LinkLayer::Ethernet);
   EXPECT_EQ(port.rate->lanes, 1);
   EXPECT_EQ(counter_value(port, "symbol_error"), 4U);
 }
