@@ -12,6 +12,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "model/json_strings.h"
 #include "model/snapshot_fields.h"
 #include "model/text.h"
 
@@ -197,13 +198,10 @@ class Reader {
 
 bool nests_too_deeply(std::string_view text) {
   std::size_t depth = 0;
-  bool in_string = false;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const char letter = text[at];
-    if (letter == '"') in_string = !in_string;
-    if (in_string) {
-      if (letter == '\\') ++at;
-    } else if (letter == '[' || letter == '{') {
+  JsonStrings strings;
+  for (const char letter : text) {
+    if (strings.cover(letter)) continue;
+    if (letter == '[' || letter == '{') {
       if (++depth > kMaxDepth) return true;
     } else if ((letter == ']' || letter == '}') && depth > 0) {
       --depth;

@@ -14,6 +14,7 @@
 #include "collectors/pasted/listing.h"
 #include "collectors/pasted/words.h"
 #include "model/catalogue.h"
+#include "model/json_strings.h"
 #include "model/snapshot_json.h"
 #include "model/text.h"
 
@@ -39,13 +40,11 @@ struct Extent {
 // JSON has no line break inside a string and no prompt outside one, so text that is cut off ends there.
 Extent extent_of_document(std::string_view text) {
   std::size_t depth = 0;
-  bool in_string = false;
+  JsonStrings strings;
   for (std::size_t at = 0; at < text.size(); ++at) {
     const char letter = text[at];
-    if (letter == '"') in_string = !in_string;
-    if (in_string) {
+    if (strings.cover(letter)) {
       if (letter == '\n') return {at, false};
-      if (letter == '\\') ++at;
     } else if (letter == '{' || letter == '[') {
       ++depth;
     } else if ((letter == '}' || letter == ']') && --depth == 0) {
@@ -61,13 +60,13 @@ Extent extent_of_document(std::string_view text) {
 std::string with_masked_numbers_quoted(std::string_view text) {
   constexpr std::string_view kMasked = "0123456789xX*";
   std::string quoted;
-  bool in_string = false;
+  JsonStrings strings;
   while (!text.empty()) {
-    const std::size_t run = in_string ? 0 : std::min(text.find_first_not_of(kMasked), text.size());
+    const std::size_t run =
+        strings.cover(text[0]) ? 0 : std::min(text.find_first_not_of(kMasked), text.size());
     const std::string_view part = text.substr(0, std::max<std::size_t>(run, 1));
     const bool masked = run > 0 && part.find_first_of("xX*") != std::string_view::npos;
     quoted += masked ? "\"xx\"" : part;
-    in_string = in_string != (part == "\"");
     text.remove_prefix(part.size());
   }
   return quoted;

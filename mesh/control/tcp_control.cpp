@@ -17,7 +17,6 @@ TcpControl::~TcpControl() = default;
 Status TcpControl::listen(const std::string& address, std::uint16_t port) {
   return hub_->listen(address, port);
 }
-void TcpControl::stop_listening() { hub_->stop_listening(); }
 void TcpControl::call_from(const std::string& address) { hub_->call_from(address); }
 std::uint16_t TcpControl::listening_port() const { return hub_->listening_port(); }
 void TcpControl::set_keys(MeshKeys keys) { hub_->set_keys(std::move(keys)); }

@@ -34,7 +34,6 @@ class TcpControl final : public Control {
 
   // An empty `address` is every IPv4 and IPv6 one. It replaces an earlier listener, which stays on failure.
   Status listen(const std::string& address, std::uint16_t port);
-  void stop_listening();
   // For one that does not listen. One that does calls from the address that it listens on.
   void call_from(const std::string& address);
   [[nodiscard]] std::uint16_t listening_port() const;

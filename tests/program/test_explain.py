@@ -184,7 +184,8 @@ def test_json_has_the_common_fields_even_when_nothing_was_understood(rdmawatch):
 
 
 def test_a_masked_number_in_json_spoils_only_itself(rdmawatch):
-    answer = explained(rdmawatch, '[{"ifname":"mlx5_0","port":1,"lid":xx,"sm_lid":0,"state":"INIT",'
+    answer = explained(rdmawatch, r'[{"ifname":"mlx5_0","note":"19\" rack",'
+                                  '"port":1,"lid":xx,"sm_lid":0,"state":"INIT",'
                                   '"physical_state":"LINK_UP"}]')
     assert codes(answer) == ["no_subnet_manager"]
     assert "lid" not in answer["ports"][0]
