@@ -123,7 +123,8 @@ def instant_mesh(binary: Path, nodes: list[BusyNode]) -> Iterator[list[Subject]]
                 "key_file": key_file}})
             daemon.process = subprocess.Popen(
                 [binary, daemon.settings_file, node.sysfs, node.procfs, f"127.0.0.1:{daemon.port}",
-                 daemon.socket], stderr=stack.enter_context(daemon.log_file.open("ab")))
+                 daemon.socket], stdout=stack.enter_context(daemon.log_file.open("ab")),
+                stderr=subprocess.STDOUT)
             subjects.append(Subject(daemon.process.pid, daemon.port))
         yield subjects
 
