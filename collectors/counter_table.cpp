@@ -157,9 +157,12 @@ CounterSource usual_source(std::string_view name) {
 
 bool read_at_every_poll(CounterSource source, std::string_view name) {
   const auto measure = traits_of(source, name).measure;
+  if (!measure) return false;
   // A hw_counters set is one query however many files are read, while each other file is a query.
-  if (source == CounterSource::HwCounters) return measure.has_value();
-  return measure && *measure <= Measure::MulticastReceivedPackets;
+  if (source != CounterSource::HwCounters) return *measure <= Measure::MulticastReceivedPackets;
+  constexpr std::array kErrorsThatCanWait{Measure::OutOfBuffer, Measure::RemoteAccessErrors,
+                                          Measure::IcrcErrors};
+  return std::ranges::find(kErrorsThatCanWait, *measure) == kErrorsThatCanWait.end();
 }
 
 }  // namespace rdmawatch

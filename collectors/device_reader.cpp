@@ -93,7 +93,10 @@ void DeviceReader::read_pci(const Turn& turn) {
   if (place_.pci_function.empty() || !turn.due(0)) return;
   renew(reading_.device.pci, [&] {
     PciDevice pci = reading_.device.pci.value_or(PciDevice{.address = place_.pci_address()});
-    if (turn.due(0, kSettingsRounds)) pci.hops = read_pci_hops(place_.pci_function);
+    const auto changed = [&] { return pci.hops.empty() || pci_links_changed(place_.pci_function, pci.hops); };
+    if (turn.due(0, kFixtureRounds) || (turn.due(0, kSettingsRounds) && changed())) {
+      pci.hops = read_pci_hops(place_.pci_function);
+    }
     pci_errors_.read(place_.pci_function, turn.poll, pci);
     return pci;
   });

@@ -41,6 +41,13 @@ std::vector<PciHop> read_pci_hops(const std::string& function) {
   return hops;
 }
 
+bool pci_links_changed(const std::string& function, const std::vector<PciHop>& hops) {
+  return std::ranges::any_of(hops, [&function](const PciHop& hop) {
+    const std::string folder = function.substr(0, function.rfind(hop.address) + hop.address.size());
+    return read_pci_link(folder, "current") != hop.current;
+  });
+}
+
 PciErrors::PciErrors(TreeWatch* watch)
     : correctable_("aer_dev_correctable", watch),
       nonfatal_("aer_dev_nonfatal", watch),

@@ -11,6 +11,8 @@
 namespace rdmawatch {
 
 std::vector<PciHop> read_pci_hops(const std::string& function);
+// Reads only each hop's current link, since the maxima are fixed.
+bool pci_links_changed(const std::string& function, const std::vector<PciHop>& hops);
 
 // A function's AER totals.
 class PciErrors {

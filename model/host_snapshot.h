@@ -14,6 +14,8 @@ namespace rdmawatch {
 struct PciLink {
   double gigatransfers = 0;
   int lanes = 0;
+
+  bool operator==(const PciLink&) const = default;
 };
 
 // One link on the way from the adapter to the root port.

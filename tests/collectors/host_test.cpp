@@ -49,6 +49,11 @@ TEST_F(Host, PciHopsPairEachEndWithThePortAboveIt) {
 
   write(adapter + '/', {{"aer_dev_correctable", "BadTLP 11\nTOTAL_ERR_COR 11"}});
   EXPECT_EQ(poll(kRound).devices.at(0).pci->correctable_errors, 11U);
+
+  write(upstream, {{"current_link_speed", "2.5 GT/s PCIe"}});
+  EXPECT_EQ(poll(kSettingsRounds * kRound).devices.at(0).pci->hops.at(1).current->gigatransfers, 2.5);
+  write(adapter + '/', {{"current_link_width", "8"}});
+  EXPECT_EQ(poll(kSettingsRounds * kRound).devices.at(0).pci->hops.at(0).current->lanes, 8);
 }
 
 TEST_F(Host, OnlyAnAdapterThatShouldHaveAnRdmaDeviceIsBare) {

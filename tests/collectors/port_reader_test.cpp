@@ -40,6 +40,18 @@ TEST_F(PolledPort, TrafficShowsAtOnceAndErrorsWithinARound) {
   EXPECT_EQ(reads["symbol_error"], 3);
 }
 
+TEST_F(PolledPort, OfHwCountersOnlyErrorsOutsideTheTransportWaitForTheirTurn) {
+  set({{"hw_counters/out_of_sequence", "0"},
+       {"hw_counters/rnr_nak_retry_err", "0"},
+       {"hw_counters/np_cnp_sent", "0"},
+       {"hw_counters/rx_icrc_encapsulated", "0"}});
+  poll(3);
+  auto reads = reads_in("hw_counters", kRound);
+  for (const char* name : {"out_of_sequence", "rnr_nak_retry_err", "np_cnp_sent"})
+    EXPECT_EQ(reads[name], kRound) << name;
+  EXPECT_EQ(reads["rx_icrc_encapsulated"], 1);
+}
+
 TEST_F(PolledPort, AFileThatIsReplacedIsOpenedAgain) {
   const std::filesystem::path folder = at(port_path("mlx5_0") + "counters");
   poll(3);
