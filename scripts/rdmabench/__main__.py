@@ -16,7 +16,7 @@ from rdmalab.support import LabError, default_binary, progress, run_program, wai
 PORTS, MANY_PORTS = 9, 90
 RAILS = NEIGHBOURS = 8
 REPEATS = 10
-CYCLE = 30  # seconds in which every slow value is read once
+CYCLE = 30  # seconds in which every value that can change is read once
 
 
 class Table:
