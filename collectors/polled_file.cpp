@@ -28,12 +28,15 @@ KeptDescriptor::~KeptDescriptor() {
   if (file_) --descriptors_kept;
 }
 
-bool PolledFile::replaced() {
+bool PolledFile::replaced(const std::string& folder) {
   if (on_sysfs_) return false;
   const std::uint64_t changes = watch_->changes();
   if (std::exchange(changes_checked_, changes) == changes) return false;
-  struct stat status{};
-  return ::fstat(kept_.get(), &status) != 0 || status.st_nlink == 0;
+  struct stat kept{};
+  if (::fstat(kept_.get(), &kept) != 0 || kept.st_nlink == 0) return true;
+  // With nothing under its name, the device may have just been renamed.
+  struct stat named{};
+  return ::stat((folder + '/' + name_).c_str(), &named) == 0 && named.st_ino != kept.st_ino;
 }
 
 std::optional<std::string_view> PolledFile::read_text(const std::string& folder, Room& room) {
@@ -42,7 +45,7 @@ std::optional<std::string_view> PolledFile::read_text(const std::string& folder,
     return std::string_view(room.data(), static_cast<std::size_t>(size));
   };
   reached_driver_ = true;
-  if (kept_ && !replaced()) {
+  if (kept_ && !replaced(folder)) {
     const ssize_t size = ::pread(kept_.get(), room.data(), room.size(), 0);
     if (size >= 0 || errno != ENODEV) return text(size);
   }

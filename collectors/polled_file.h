@@ -62,7 +62,7 @@ class PolledFile {
   using Room = std::array<char, 1024>;
 
   std::optional<std::string_view> read_text(const std::string& folder, Room& room);
-  bool replaced();
+  bool replaced(const std::string& folder);
 
   std::string name_;
   TreeWatch* watch_;

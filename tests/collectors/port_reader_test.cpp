@@ -63,6 +63,14 @@ TEST_F(PolledPort, AFileThatIsReplacedIsOpenedAgain) {
   EXPECT_EQ(counter_value(poll_port(kRound - 1), "symbol_error"), 777U);
 }
 
+TEST_F(PolledPort, AFileThatIsMovedAsideGivesWayToItsSuccessor) {
+  poll(3);
+  std::filesystem::rename(at(port_path("mlx5_0") + "state"), at("aside"));
+  poll();
+  set({{"state", "1: DOWN"}});
+  EXPECT_EQ(poll_port().state, PortState::Down);
+}
+
 TEST(Schedule, ARoundTakesAtMostTenSeconds) {
   EXPECT_EQ(polls_per_round(100ms), 10U);
   EXPECT_EQ(polls_per_round(1s), 10U);
