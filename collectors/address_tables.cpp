@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "collectors/files.h"
+#include "collectors/read_progress.h"
 #include "collectors/values.h"
 
 namespace rdmawatch {
@@ -13,6 +14,8 @@ namespace {
 constexpr std::uint64_t kMostSlots = 4096;
 // A table whose first slots all fail is given up: each failure may cost a line in the kernel's log.
 constexpr int kFailuresToGiveUp = 2;
+// More than one, so that firmware which takes seconds over each slot still counts as hung.
+constexpr int kSlotsThatShowProgress = 16;
 
 bool in_use(PKey key) { return partition_of(key) != 0; }
 bool in_use(const GidEntry& entry) { return !entry.gid.empty(); }
@@ -46,11 +49,13 @@ void SlotTable<Entry>::read_whole(const std::string& port_path) {
   std::map<int, Entry> entries;
   bool readable = false;
   int failures = 0;
+  int done = 0;
   for (const int slot : slots) {
     auto entry = read_slot_(port_path, slot);
     readable = readable || entry.has_value();
     if (!readable && ++failures == kFailuresToGiveUp) break;
     if (entry && in_use(*entry)) entries.emplace(slot, std::move(*entry));
+    if (++done % kSlotsThatShowProgress == 0) ReadProgress::report();
   }
   // A table that a shortage or a rename cut short would look like lost addresses.
   if (shortage.tripped() || !path_exists(port_path)) return;

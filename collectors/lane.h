@@ -1,11 +1,13 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <mutex>
 #include <optional>
 #include <utility>
 
 #include "collectors/read_pool.h"
+#include "collectors/read_progress.h"
 #include "model/time.h"
 
 namespace rdmawatch {
@@ -33,6 +35,9 @@ class Lane : public std::enable_shared_from_this<Lane<Reader, Reading>> {
     return latest_;
   }
 
+  // Up to then its work was known not to hang. It may lie ahead.
+  [[nodiscard]] Instant moving_until() const { return moving_until_; }
+
   // Only when it is not busy, which it is from now until the result has run. That calls work(reader,
   // publish), where publish() makes the reader's reading the latest.
   template <typename Work>
@@ -41,6 +46,7 @@ class Lane : public std::enable_shared_from_this<Lane<Reader, Reading>> {
     latest_.busy_since = now;
     return [self = this->shared_from_this(), work = std::move(work)] {
       const Instant began = std::chrono::steady_clock::now();
+      const ReadProgress progress(self->moving_until_);
       work(self->reader_, [&self] {
         const std::lock_guard publishing(self->mutex_);
         self->latest_.reading = self->reader_.reading();
@@ -62,6 +68,7 @@ class Lane : public std::enable_shared_from_this<Lane<Reader, Reading>> {
   Reader reader_;
   mutable std::mutex mutex_;
   Latest latest_;
+  std::atomic<Instant> moving_until_;
 };
 
 }  // namespace rdmawatch

@@ -105,11 +105,14 @@ std::vector<ReadPool::Read> NodeReader::start_reads(const Turn& turn, Instant no
   return reads;
 }
 
-void NodeReader::add_device(NodeSnapshot& snapshot, Tracked& tracked) {
+void NodeReader::add_device(NodeSnapshot& snapshot, Tracked& tracked) const {
   DeviceLane::Latest latest = tracked.lane->latest();
   std::optional<Duration> stall;
   if (latest.busy_since) {
-    const Duration waited = snapshot.taken.steady - *latest.busy_since;
+    // A single reading has no later poll to make up for what is unfinished.
+    const Instant since =
+        source_.one_shot ? *latest.busy_since : std::max(*latest.busy_since, tracked.lane->moving_until());
+    const Duration waited = std::max(snapshot.taken.steady - since, Duration::zero());
     // One missed poll proves nothing: this process may have been paused.
     const bool overdue = ++tracked.polls_missed > 1 && waited >= kShortestStall;
     if (overdue || (!latest.reading && tracked.from_the_start)) stall = waited;

@@ -45,7 +45,7 @@ class NodeReader {
   void track_listed_devices();
   std::vector<ReadPool::Read> start_reads(const Turn& turn, Instant now);
   void add_host(NodeSnapshot& snapshot, const HostLane::Latest& latest) const;
-  static void add_device(NodeSnapshot& snapshot, Tracked& tracked);
+  void add_device(NodeSnapshot& snapshot, Tracked& tracked) const;
 
   Source source_;
   DeviceSelection selection_;

@@ -3,10 +3,12 @@
 #include <fcntl.h>
 #include <infiniband/verbs.h>
 
+#include <atomic>
 #include <cerrno>
 #include <memory>
 
 #include "collectors/files.h"
+#include "collectors/read_progress.h"
 #include "model/descriptor.h"
 
 namespace rdmawatch {
@@ -44,6 +46,18 @@ VerbsReading open_and_query(ibv_device* device, const std::vector<int>& ports) {
   return reading;
 }
 
+// The first call loads every provider library. A slow disk or a busy host is no fault of the adapter.
+ibv_device** list_verbs_devices(int& count) {
+  constexpr Duration kLoadingAllowance = 1min;
+  static std::atomic<bool> providers_loaded = false;
+  if (!providers_loaded) ReadProgress::report(kLoadingAllowance);
+  errno = 0;
+  ibv_device** const devices = ibv_get_device_list(&count);
+  providers_loaded = true;
+  ReadProgress::report();
+  return devices;
+}
+
 VerbsReading read_verbs(const std::string& sysfs, const std::string& device, const std::vector<int>& ports) {
   const std::string uverbs = uverbs_name(sysfs, device);
   if (uverbs.empty()) {
@@ -58,8 +72,7 @@ VerbsReading read_verbs(const std::string& sysfs, const std::string& device, con
   }
 
   int count = 0;
-  errno = 0;
-  const std::unique_ptr<ibv_device*, void (*)(ibv_device**)> list(ibv_get_device_list(&count),
+  const std::unique_ptr<ibv_device*, void (*)(ibv_device**)> list(list_verbs_devices(count),
                                                                   ibv_free_device_list);
   if (!list) return verbs_refused("libibverbs cannot list the devices", errno);
   note_shortage(errno);  // it leaves out a device that it could not look at

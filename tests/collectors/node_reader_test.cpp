@@ -204,6 +204,36 @@ TEST_F(Devices, OneThatHangsDelaysNoOtherAndRecovers) {
   }));
 }
 
+TEST_F(Devices, AHangIsTimedFromTheLastProgressThroughATable) {
+  add_device("a");
+  for (int slot = 0; slot < 32; ++slot) write(port_path("a"), {{"pkeys/" + std::to_string(slot), "0x0000"}});
+  std::future<void> reading;
+  {
+    const HungFile hung(packets_file("a"), "1");
+    ReadCounter counter;
+    counter.watch(at(port_path("a") + "pkeys"));
+    const auto reads = reader().begin_poll({.polls_in_round = kRound});
+    const Instant before_the_table = std::chrono::steady_clock::now();
+    reading = std::async(std::launch::async, reads.back());
+    while (!counter.reads.contains("31") && std::chrono::steady_clock::now() < before_the_table + 60s)
+      counter.take();
+    const NodeSnapshot snapshot = reader().end_poll();
+    EXPECT_LT(snapshot.devices.at(0).stalled_for.value(), snapshot.taken.steady - before_the_table);
+  }
+}
+
+TEST(Lane, KeepsTheTimeThatItsOwnWorkAsksFor) {
+  struct Idle {
+    [[nodiscard]] static int reading() { return 0; }
+  };
+  const auto lane = std::make_shared<Lane<Idle, int>>();
+  const Instant began = std::chrono::steady_clock::now();
+  lane->start(began, [](Idle& /*reader*/, const auto& /*publish*/) { ReadProgress::report(1h); })();
+  EXPECT_GE(lane->moving_until(), began + 1h);
+  ReadProgress::report(3h);  // outside any lane
+  EXPECT_LT(lane->moving_until(), began + 2h);
+}
+
 TEST_F(Devices, OneThatHangsFromTheStartIsListedAndHoldsUpNoExit) {
   add_device("a");
   const HungFile hung(packets_file("a"), "1");
