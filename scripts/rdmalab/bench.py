@@ -31,7 +31,7 @@ def row(measure: str, value: str) -> None:
 
 
 def spread(seconds: Sequence[float]) -> str:
-    return f"median {statistics.median(seconds):.1f} s, worst {max(seconds):.1f} s ({len(seconds)} tries)"
+    return f"median {statistics.median(seconds):.1f} s, worst {max(seconds):.1f} s of {len(seconds)}"
 
 
 class Benchmark:
@@ -175,11 +175,14 @@ PARTS: dict[str, Callable[[Benchmark], None]] = {
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(prog="scripts/bench-lab", description="Prints a Markdown table.")
+    parser = argparse.ArgumentParser(
+        prog="scripts/bench-lab",
+        description="Measures how soon faults are named and what the heartbeat costs, on three virtual "
+                    "nodes, which needs root. Prints a Markdown table.")
     parser.add_argument("--part", action="append", choices=PARTS, help="run only these (default: all)")
     parser.add_argument("--tries", type=int, default=10, help="of each fault (default: 10)")
     parser.add_argument("--seconds", type=int, default=60, help="over which costs are measured (default: 60)")
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--seed", type=int, default=1, help="for the moments of the faults (default: 1)")
     arguments = parser.parse_args()
     if min(arguments.tries, arguments.seconds) < 1:
         parser.error("--tries and --seconds must be at least 1")

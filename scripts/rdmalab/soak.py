@@ -132,10 +132,15 @@ class Soak:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(prog="scripts/soak", description="Exits with 1 if anything was wrong.")
+    parser = argparse.ArgumentParser(
+        prog="scripts/soak",
+        description="Plays random faults, restarts and reloads on four virtual nodes, which needs root. "
+                    "Exits with 1 if a finding is wrong or missing, or if a daemon grows.")
     parser.add_argument("--minutes", type=float, default=30, help="default: 30")
     parser.add_argument("--seed", type=int, default=random.randrange(10**6), help="default: a random one")
     arguments = parser.parse_args()
+    if not arguments.minutes > 0:
+        parser.error("--minutes must be above 0")
     print(f"4 nodes, 2 rails, {arguments.minutes:g} minutes, seed {arguments.seed}", flush=True)
     with start_lab(nodes=4, rails=2) as lab, watching(lab) as watcher:
         trial = Trial(watcher, scenarios.starting_up(lab.topology.names))

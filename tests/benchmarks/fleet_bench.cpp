@@ -15,8 +15,6 @@
 namespace rdmawatch::sim {
 namespace {
 
-constexpr const char* kUsage =
-    "usage: fleet_bench [faults|calm|scale]... [nodes=1000] [rails=8] [rounds=10] [at_once=12] [seed=1]\n";
 constexpr Duration kWarmUp = 8s;
 
 struct Options {
@@ -162,16 +160,18 @@ int main(int count, char** arguments) {
   using namespace rdmawatch;
   sim::Options options;
   std::set<std::string_view> parts;
-  bool usable = true;
   for (const std::string_view argument : std::span(arguments + 1, arguments + count)) {
     if (argument == "faults" || argument == "calm" || argument == "scale") {
       parts.insert(argument);
-    } else {
-      usable = usable && options.take(argument);
+    } else if (!options.take(argument)) {
+      fmt::print(stderr,
+                 "error: '{}' is no part, and no setting from 1 to 100000; try scripts/bench-fleet --help\n",
+                 printable(argument));
+      return 2;
     }
   }
-  if (!usable || options.nodes < std::max(64, 5 * options.at_once)) {
-    fmt::print(stderr, "{}with at least 64 nodes, and five for each fault at once\n", sim::kUsage);
+  if (const int fewest = std::max(64, 5 * options.at_once); options.nodes < fewest) {
+    fmt::print(stderr, "error: at_once={} needs at least {} nodes\n", options.at_once, fewest);
     return 2;
   }
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
