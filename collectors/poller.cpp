@@ -7,7 +7,7 @@
 #include <optional>
 #include <thread>
 
-#include "collectors/alarm.h"
+#include "collectors/hand_over_timer.h"
 #include "collectors/node_reader.h"
 #include "collectors/rdma_netlink.h"
 #include "model/text.h"
@@ -114,7 +114,7 @@ struct Poller::Threads {
   bool quick = false;
 
   ReadPool pool;
-  Alarm alarm;
+  HandOverTimer alarm;
   std::atomic<bool> one_stands_by = false;
   std::atomic<bool> stopping = false;
   std::mutex delivering;

@@ -11,7 +11,7 @@
 namespace rdmawatch {
 
 // One thread waits for it, and another sets and cancels it without waking the first.
-class Alarm {
+class HandOverTimer {
  public:
   explicit operator bool() const { return static_cast<bool>(timer_); }
 
