@@ -19,7 +19,7 @@ namespace rdmawatch {
 namespace {
 
 constexpr const char* kRetireExamples =
-    R"(It writes to state_dir, so it needs root. A running daemon follows within four seconds.
+    R"(It writes to state_dir, so it needs root. A running daemon follows by itself.
 
 Examples:
   rdmawatch retire mlx5_3/1            This port is out of use: stop judging it

@@ -11,14 +11,17 @@
 #include <spdlog/spdlog.h>
 
 #include "collectors/machine_id.h"
+#include "daemon/file_watch.h"
 #include "daemon/state_files.h"
 #include "model/text.h"
 
 namespace rdmawatch {
 namespace {
 
-// How often the retirements are looked at, and a failed write is tried again.
+// How often a failed write is tried again, and retirements that cannot be watched are looked at.
 constexpr Duration kStateRound = 3s;
+// For what no watch shows: a write from another host, to the target of a link, or below a new mount.
+constexpr Duration kWatchedRound = 1min;
 constexpr Duration kLastWritePatience = 500ms;
 constexpr std::size_t kLongestStateNotice = 1024;
 
@@ -33,7 +36,10 @@ RetirementsStamp stamp_of_file(const std::string& path) {
 }  // namespace
 
 struct StateKeeper::Shared {
+  explicit Shared(std::string folder) : directory(std::move(folder)), watch(retirements_path(directory)) {}
+
   std::string directory;
+  FileWatch watch;
   RetirementsStamp retirements_stamp;  // the thread's own
 
   std::mutex mutex;
@@ -98,9 +104,11 @@ struct StateKeeper::Shared {
   void work() {
     for (bool last_round = false; !last_round;) {
       const bool writable = write_unsaved();
+      const bool watched = watch.renew();
       follow_retirements();
+      if (writable) watch.wait(watched ? kWatchedRound : kStateRound);
       std::unique_lock lock(mutex);
-      changed.wait_for(lock, kStateRound, [&] { return stopping || (writable && unsaved); });
+      if (!writable) changed.wait_for(lock, kStateRound, [this] { return stopping; });
       last_round = stopping;
     }
     write_unsaved();
@@ -110,8 +118,7 @@ struct StateKeeper::Shared {
   }
 };
 
-StateKeeper::StateKeeper(std::string directory) : shared_(std::make_shared<Shared>()) {
-  shared_->directory = std::move(directory);
+StateKeeper::StateKeeper(std::string directory) : shared_(std::make_shared<Shared>(std::move(directory))) {
   shared_->load_history();
   shared_->follow_retirements();
   thread_ = std::thread([shared = shared_] { shared->work(); });
@@ -120,6 +127,7 @@ StateKeeper::StateKeeper(std::string directory) : shared_(std::make_shared<Share
 StateKeeper::~StateKeeper() {
   std::unique_lock lock(shared_->mutex);
   shared_->stopping = true;
+  shared_->watch.wake();
   shared_->changed.notify_all();
   const bool stopped =
       shared_->changed.wait_for(lock, kLastWritePatience, [this] { return shared_->stopped; });
@@ -145,7 +153,7 @@ NodeHistory StateKeeper::restore(const std::string& node, const NodeSnapshot& fi
 void StateKeeper::save(NodeHistory history) {
   const std::lock_guard lock(shared_->mutex);
   shared_->unsaved = std::move(history);
-  shared_->changed.notify_all();
+  shared_->watch.wake();
 }
 
 std::optional<Retirements> StateKeeper::take_retirements() {

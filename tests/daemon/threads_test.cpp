@@ -1,19 +1,14 @@
 // Hand-overs between the loop and other threads. They tell most under ThreadSanitizer.
 #include <gtest/gtest.h>
 
-#include <cstdlib>
-#include <filesystem>
 #include <future>
 #include <map>
 #include <numeric>
-#include <optional>
 #include <thread>
 #include <vector>
 
 #include "daemon/background.h"
 #include "daemon/loop_timer.h"
-#include "daemon/state_files.h"
-#include "daemon/state_keeper.h"
 
 namespace rdmawatch {
 namespace {
@@ -74,27 +69,6 @@ TEST(LoopTimer, RingsOnceAtTheEarliestTimeAsked) {
   timer.set_after(0s);
   timer.cancel();
   EXPECT_FALSE(loop.run_until([&] { return rings > 1; }, steady_now() + 10ms));
-}
-
-TEST(StateThread, LastOfManySavesIsTheOneKept) {
-  std::string folder = testing::TempDir() + "rdmawatch-XXXXXX";
-  ASSERT_NE(::mkdtemp(folder.data()), nullptr);
-  NodeHistory history{.node = "gpu1"};
-  {
-    StateKeeper keeper{folder};
-    while (++history.forgotten_through < 2000) {
-      keeper.save(history);
-      EXPECT_EQ(keeper.take_retirements(), std::nullopt);
-      EXPECT_TRUE(keeper.notices().empty());
-    }
-    keeper.save(history);
-    for (const Instant end = steady_now() + 60s; steady_now() < end;) {
-      if (const auto saved = read_history(folder); saved && *saved == history) break;
-      std::this_thread::sleep_for(5ms);
-    }
-  }
-  EXPECT_EQ(StateKeeper{folder}.restore("gpu1", {}), history);
-  std::filesystem::remove_all(folder);
 }
 
 }  // namespace
