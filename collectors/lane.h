@@ -30,9 +30,11 @@ class Lane : public std::enable_shared_from_this<Lane<Reader, Reading>> {
     return latest_.busy_since.has_value();
   }
 
-  [[nodiscard]] Latest latest() const {
+  // Calls use(latest), and nothing is published meanwhile. It spares a copy of the reading.
+  template <typename Use>
+  void with_latest(const Use& use) const {
     const std::lock_guard lock(mutex_);
-    return latest_;
+    use(latest_);
   }
 
   // Up to then its work was known not to hang. It may lie ahead.

@@ -46,7 +46,7 @@ void NodeReader::track_listed_devices() {
       for (std::vector<Tracked>* list : {&earlier, &departed_}) {
         if (devices_[index].lane) break;
         const auto match = std::ranges::find_if(
-            *list, [&](const Tracked& each) { return likeness(each.place, places[index]) == wanted; });
+            *list, [&](const Tracked& each) { return likeness(*each.place, places[index]) == wanted; });
         if (match == list->end()) continue;
         devices_[index] = std::move(*match);
         list->erase(match);
@@ -62,9 +62,9 @@ void NodeReader::track_listed_devices() {
   }
   for (std::size_t index = 0; index < places.size(); ++index) {
     Tracked& tracked = devices_[index];
-    tracked.place = places[index];
+    tracked.place = std::make_shared<const DevicePlace>(places[index]);
     if (tracked.lane) continue;
-    std::string id = device_id(tracked.place, places);
+    std::string id = device_id(*tracked.place, places);
     while (std::ranges::find(devices_, id, &Tracked::id) != devices_.end()) id += '+';
     std::erase_if(departed_, [&id](const Tracked& each) { return each.id == id; });
     tracked.id = std::move(id);
@@ -82,7 +82,7 @@ std::vector<ReadPool::Read> NodeReader::start_reads(const Turn& turn, Instant no
     const bool thorough = std::exchange(tracked.thorough_owed, false);
     reads.push_back(tracked.lane->start(now, [place = tracked.place, round = turn.round, thorough](
                                                  DeviceReader& reader, const auto& publish) {
-      reader.read(place, round, thorough);
+      reader.read(*place, round, thorough);
       publish();
       if (!reader.verbs_due()) return;
       reader.read_verbs();
@@ -95,7 +95,7 @@ std::vector<ReadPool::Read> NodeReader::start_reads(const Turn& turn, Instant no
   host_owed_ = false;
   std::vector<std::uint64_t> guids;
   guids.reserve(devices_.size());
-  for (const Tracked& tracked : devices_) guids.push_back(tracked.place.node_guid);
+  for (const Tracked& tracked : devices_) guids.push_back(tracked.place->node_guid);
   reads.insert(reads.begin(), host_->start(now, [guids](HostReader& reader, const auto& publish) {
     reader.read(guids);
     publish();
@@ -105,34 +105,52 @@ std::vector<ReadPool::Read> NodeReader::start_reads(const Turn& turn, Instant no
   return reads;
 }
 
-void NodeReader::add_device(NodeSnapshot& snapshot, Tracked& tracked) const {
-  DeviceLane::Latest latest = tracked.lane->latest();
-  std::optional<Duration> stall;
-  if (latest.busy_since) {
-    // A single reading has no later poll to make up for what is unfinished.
-    const Instant since =
-        source_.one_shot ? *latest.busy_since : std::max(*latest.busy_since, tracked.lane->moving_until());
-    const Duration waited = std::max(snapshot.taken.steady - since, Duration::zero());
-    // One missed poll proves nothing: this process may have been paused.
-    const bool overdue = ++tracked.polls_missed > 1 && waited >= kShortestStall;
-    if (overdue || (!latest.reading && tracked.from_the_start)) stall = waited;
-  }
-  if (!latest.reading && !stall) return;  // new, and shown once it has been read
+std::optional<Duration> NodeReader::stall_of(Tracked& tracked, const DeviceLane::Latest& latest,
+                                             Instant now) const {
+  if (!latest.busy_since) return std::nullopt;
+  // A single reading has no later poll to make up for what is unfinished.
+  const Instant since =
+      source_.one_shot ? *latest.busy_since : std::max(*latest.busy_since, tracked.lane->moving_until());
+  const Duration waited = std::max(now - since, Duration::zero());
+  // One missed poll proves nothing: this process may have been paused.
+  const bool overdue = (++tracked.polls_missed > 1 || source_.one_shot) && waited >= kShortestStall;
+  if (overdue || (!latest.reading && tracked.from_the_start)) return waited;
+  return std::nullopt;
+}
 
-  DeviceReading reading = std::move(latest.reading).value_or(DeviceReading());
-  DeviceSnapshot& device = snapshot.devices.emplace_back(std::move(reading.device));
-  device.id = tracked.id;
-  device.name = printable(tracked.place.name);
-  device.stalled_for = stall;
-  if (!latest.reading) device.read_at = *latest.busy_since;
-  Status status = stall ? stall_error(*stall) : port_states_known(device);
-  if (status) status = reading.ethtool;
-  snapshot.collectors.push_back(collector_status("device", device.name, stall.value_or(latest.took), status));
+void NodeReader::add_devices(NodeSnapshot& snapshot) {
+  snapshot.devices.resize(devices_.size());
+  std::size_t shown = 0;
+  for (Tracked& tracked : devices_) {
+    tracked.lane->with_latest([&](const DeviceLane::Latest& latest) {
+      const auto stall = stall_of(tracked, latest, snapshot.taken.steady);
+      if (!latest.reading && !stall) return;  // new, and shown once it has been read
+
+      DeviceSnapshot& device = snapshot.devices[shown++];
+      if (latest.reading) {
+        device = latest.reading->device;
+      } else {
+        device = {.read_at = *latest.busy_since};
+      }
+      device.id = tracked.id;
+      device.name = printable(tracked.place->name);
+      device.stalled_for = stall;
+      Status status = stall ? stall_error(*stall) : port_states_known(device);
+      if (status && latest.reading) status = latest.reading->ethtool;
+      snapshot.collectors.push_back(
+          collector_status("device", device.name, stall.value_or(latest.took), status));
+    });
+  }
+  snapshot.devices.resize(shown);
 }
 
 void NodeReader::add_host(NodeSnapshot& snapshot, const HostLane::Latest& latest) const {
   HostSnapshot& host = snapshot.host;
-  if (latest.reading) host = latest.reading->host;
+  if (latest.reading) {
+    host = latest.reading->host;
+  } else {
+    host = {};
+  }
   if (host.uptime) *host.uptime += snapshot.taken.steady - latest.reading->read_at;
   for (const DevicePlace& place : list_.excluded()) {
     host.excluded_devices.push_back(printable(place.name));
@@ -162,20 +180,18 @@ std::vector<ReadPool::Read> NodeReader::begin_poll(const PollRequest& request) {
   return start_reads(turn, std::chrono::steady_clock::now());
 }
 
-NodeSnapshot NodeReader::end_poll() {
-  const HostLane::Latest host = host_->latest();
-  NodeSnapshot snapshot{.taken = {std::chrono::steady_clock::now(), std::chrono::system_clock::now()}};
-  snapshot.devices.reserve(devices_.size());
-  snapshot.collectors.reserve(devices_.size() + 1);
-  add_host(snapshot, host);
-  for (Tracked& tracked : devices_) {
-    if (source_.one_shot) tracked.polls_missed = 1;  // there is no second poll to wait for
-    add_device(snapshot, tracked);
-  }
-  if (!host.reading) return snapshot;
-  for (DeviceSnapshot& device : snapshot.devices) {
-    for (PortSnapshot& port : device.ports) host.reading->routing.describe(port);
-  }
+NodeSnapshot NodeReader::end_poll(NodeSnapshot spent) {
+  NodeSnapshot snapshot = std::move(spent);
+  host_->with_latest([&](const HostLane::Latest& host) {
+    snapshot.taken = {std::chrono::steady_clock::now(), std::chrono::system_clock::now()};
+    snapshot.collectors.clear();
+    add_host(snapshot, host);
+    add_devices(snapshot);
+    if (!host.reading) return;
+    for (DeviceSnapshot& device : snapshot.devices) {
+      for (PortSnapshot& port : device.ports) host.reading->routing.describe(port);
+    }
+  });
   return snapshot;
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -27,14 +28,15 @@ class NodeReader {
   void select(DeviceSelection selection);
   // The caller runs these reads. A device whose read has not ended by end_poll() shows its previous reading.
   std::vector<ReadPool::Read> begin_poll(const PollRequest& request);
-  NodeSnapshot end_poll();
+  // `spent` is any earlier snapshot. It is overwritten whole, which saves allocating all its parts again.
+  NodeSnapshot end_poll(NodeSnapshot spent = {});
 
  private:
   using DeviceLane = Lane<DeviceReader, DeviceReading>;
   using HostLane = Lane<HostReader, HostReading>;
 
   struct Tracked {
-    DevicePlace place;
+    std::shared_ptr<const DevicePlace> place;  // shared with its read, which may outlast it
     std::string id;
     std::shared_ptr<DeviceLane> lane;
     bool thorough_owed = false;
@@ -45,7 +47,8 @@ class NodeReader {
   void track_listed_devices();
   std::vector<ReadPool::Read> start_reads(const Turn& turn, Instant now);
   void add_host(NodeSnapshot& snapshot, const HostLane::Latest& latest) const;
-  void add_device(NodeSnapshot& snapshot, Tracked& tracked) const;
+  std::optional<Duration> stall_of(Tracked& tracked, const DeviceLane::Latest& latest, Instant now) const;
+  void add_devices(NodeSnapshot& snapshot);
 
   Source source_;
   DeviceSelection selection_;

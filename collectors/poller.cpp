@@ -91,11 +91,16 @@ struct Poller::Threads {
   }
 
   void end_poll() {
-    NodeSnapshot snapshot = reader.end_poll();
+    NodeSnapshot snapshot = reader.end_poll(swap_spent({}));
     ended = snapshot.taken.steady;
     quick = *ended - began < ReadPool::kHandOver / 2;
     const std::lock_guard lock(delivering);
     if (!stopping) deliver(std::move(snapshot));
+  }
+
+  NodeSnapshot swap_spent(NodeSnapshot other) {
+    const std::lock_guard lock(mutex);
+    return std::exchange(spent, std::move(other));
   }
 
   template <typename Change>
@@ -124,6 +129,7 @@ struct Poller::Threads {
   Duration interval;
   std::optional<DeviceSelection> selection;  // a new one, not yet in force
   bool refresh_wanted = false;
+  NodeSnapshot spent;
   int running = 2;
 
   std::array<std::thread, 2> pair;
@@ -159,6 +165,8 @@ void Poller::reconfigure(DeviceSelection devices, Duration interval) {
 void Poller::refresh() {
   threads_->change([this] { threads_->refresh_wanted = true; });
 }
+
+void Poller::give_back(NodeSnapshot spent) { threads_->swap_spent(std::move(spent)); }
 
 bool reads_own_sysfs(const std::string& sysfs) { return real_path(sysfs) == "/sys"; }
 

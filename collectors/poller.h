@@ -35,6 +35,8 @@ class Poller {
   void reconfigure(DeviceSelection devices, Duration interval);
   // Polls soon, the slowly changing values too: for when a port has signalled a change.
   void refresh();
+  // Takes back a snapshot that is no longer needed, so that the next poll can use its memory.
+  void give_back(NodeSnapshot spent);
 
  private:
   struct Threads;

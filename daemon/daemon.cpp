@@ -212,8 +212,9 @@ class Daemon {
     report->queue_pair_owners = owners_.owners_for(report->findings, now.steady);
     report->notices = notices();
 
-    report_ = report;
+    const std::shared_ptr<Report> earlier = std::exchange(report_, report);
     web_.publish(report_);
+    if (earlier.use_count() == 1) poller_->give_back(std::move(earlier->snapshot));
     finding_log_.publish(*report_);
     pusher_.publish(*report_);
     service_.publish(*report_);
@@ -245,7 +246,7 @@ class Daemon {
   std::string reload_notice_;
   std::string socket_notice_;
   Diagnoser diagnoser_;
-  std::shared_ptr<const Report> report_;
+  std::shared_ptr<Report> report_;
   std::optional<StateKeeper> state_;
   FindingLog finding_log_;
   AlertmanagerPusher pusher_{loop_};

@@ -78,7 +78,7 @@ class FakeNode : public testing::Test {
     NodeSnapshot snapshot;
     while (times-- > 0) {
       for (const ReadPool::Read& read : reader().begin_poll({.polls_in_round = kRound})) read();
-      snapshot = reader().end_poll();
+      snapshot = reader().end_poll(std::move(snapshot));
     }
     return snapshot;
   }

@@ -2,8 +2,11 @@
 #include <future>
 #include <mutex>
 
+#include <nlohmann/json.hpp>
+
 #include "collectors/poller.h"
 #include "fake_node.h"
+#include "model/snapshot_json.h"
 
 namespace rdmawatch {
 namespace {
@@ -165,6 +168,46 @@ TEST_F(Devices, NeedNoFileAtAllAndStrayEntriesAreNone) {
   const auto devices = poll().devices;
   ASSERT_EQ(devices.size(), 1U);
   EXPECT_FALSE(devices[0].ports.at(0).state);
+}
+
+TEST_F(Devices, NothingOfASpentSnapshotShowsInTheNext) {
+  add_device("a", '1');
+  add_device("b", '2');
+  add_device("c", '3');
+  write(port_path("a"), {{"pkeys/0", "0xffff"}, {"counters/link_downed", "7"}});
+  write("proc/", {{"uptime", "100.0 1.0"}});
+  reader().select({.exclude = {"c"}});
+  const NodeSnapshot spent = poll();
+
+  NodeReader other({at("sys"), ""}, {.exclude = {"a", "c"}});
+  const auto expect_no_trace = [&] {
+    const NodeSnapshot fresh = other.end_poll();
+    NodeSnapshot reused = other.end_poll(spent);
+    ASSERT_EQ(reused.devices.size(), 1U);
+    ASSERT_EQ(reused.collectors.size(), 2U);
+    reused.taken = fresh.taken;
+    reused.devices[0].stalled_for = fresh.devices.at(0).stalled_for;
+    reused.collectors = fresh.collectors;
+    EXPECT_EQ(snapshot_to_json(reused), snapshot_to_json(fresh));
+  };
+  const auto reads = other.begin_poll({});
+  expect_no_trace();  // while nothing has been read
+  for (const ReadPool::Read& read : reads) read();
+  expect_no_trace();
+}
+
+TEST_F(Devices, SnapshotsThatAreGivenBackComeAgainWithNewValues) {
+  add_device("a");
+  Poller poller(options(), keep_latest());
+  for (unsigned total = 101; total < 110; ++total) {
+    receive("a", static_cast<int>(total));
+    NodeSnapshot spent;
+    ASSERT_TRUE(eventually([&](const auto& devices) {
+      spent.devices = devices;
+      return !devices[0].ports.empty() && counter_value(devices[0].ports[0], "port_rcv_packets") == total;
+    }));
+    poller.give_back(std::move(spent));
+  }
 }
 
 TEST(ReadPool, AnotherThreadTakesOverFromOneThatHangsInARead) {
