@@ -17,6 +17,7 @@ PORTS, MANY_PORTS = 9, 90
 RAILS = NEIGHBOURS = 8
 REPEATS = 10
 CYCLE = 30  # seconds in which every value that can change is read once
+FULL_CYCLE = 300  # and in which those that should not change are too
 
 
 class Table:
@@ -136,11 +137,12 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
     parser.add_argument("--part", action="append", choices=parts, help="run only these (default: all)")
     parser.add_argument("--rounds", type=int, default=30, help="of scrapes (default: 30)")
-    parser.add_argument("--seconds", type=int, default=2 * CYCLE, help="to measure CPU over (default: 60)")
+    parser.add_argument("--seconds", type=int, default=FULL_CYCLE,
+                        help="to measure CPU over (default: 300); with the mesh on, at most 60")
     arguments = parser.parse_args()
     if min(arguments.rounds, arguments.seconds) < 1:
         parser.error("--rounds and --seconds must be at least 1")
-    progress(f"{os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}. Other work will spoil the figures")
+    progress(f"{os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}. Run nothing else meanwhile")
     # In memory, as sysfs is.
     with tempfile.TemporaryDirectory(prefix="rdmabench-", dir="/dev/shm") as folder:
         table, node = Table(), BusyNode(Path(folder), PORTS)
@@ -151,7 +153,7 @@ def main() -> int:
         if "polling" in wanted:
             polling(table, Path(folder), arguments.seconds)
         if "mesh" in wanted:
-            mesh(table, Path(folder), arguments.seconds)
+            mesh(table, Path(folder), min(arguments.seconds, 2 * CYCLE))
         if "hardware" in wanted:
             hardware(table, node)
     return int(table.missed)
