@@ -9,6 +9,7 @@
 #include "collectors/polled_file.h"
 #include "collectors/schedule.h"
 #include "model/node_snapshot.h"
+#include "model/prefetch.h"
 
 namespace rdmawatch {
 
@@ -46,6 +47,7 @@ class CounterFolder {
   void read_settings(const Turn& turn, CounterWriter& out);
   void try_again();
   void close();
+  void prefetch_files() const { prefetch(files_); }
 
  private:
   struct File {

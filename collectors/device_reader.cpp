@@ -4,6 +4,7 @@
 
 #include "collectors/values.h"
 #include "collectors/verbs_access.h"
+#include "model/prefetch.h"
 
 namespace rdmawatch {
 namespace {
@@ -104,6 +105,8 @@ void DeviceReader::read_pci(const Turn& turn) {
 
 void DeviceReader::read(const DevicePlace& place, unsigned polls_in_round, bool thorough) {
   DeviceSnapshot& device = reading_.device;
+  prefetch(this);
+  prefetch_parts(device);
   device.read_at = std::chrono::steady_clock::now();
   const bool moved = place != place_;
   if (moved) {

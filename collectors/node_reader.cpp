@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/prefetch.h"
 #include "model/text.h"
 
 namespace rdmawatch {
@@ -182,6 +183,7 @@ std::vector<ReadPool::Read> NodeReader::begin_poll(const PollRequest& request) {
 
 NodeSnapshot NodeReader::end_poll(NodeSnapshot spent) {
   NodeSnapshot snapshot = std::move(spent);
+  prefetch_parts(snapshot);
   host_->with_latest([&](const HostLane::Latest& host) {
     snapshot.taken = {std::chrono::steady_clock::now(), std::chrono::system_clock::now()};
     snapshot.collectors.clear();

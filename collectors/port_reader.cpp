@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "collectors/values.h"
+#include "model/prefetch.h"
 #include "model/text.h"
 
 namespace rdmawatch {
@@ -149,6 +150,11 @@ void PortReader::read_counters(const Turn& turn, RdmaNetlink& netlink, PortSnaps
 }
 
 bool PortReader::read(Turn turn, RdmaNetlink& netlink, PortSnapshot& port) {
+  prefetch(this);
+  hw_counters_.prefetch_files();
+  counters_.prefetch_files();
+  ledger_.prefetch_entries();
+
   const auto netdev_mtu = [&port] { return port.netdev ? port.netdev->mtu : std::nullopt; };
   const auto mtu_before = netdev_mtu();
   const bool state_changed = read_state(turn, port);

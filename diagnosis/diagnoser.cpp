@@ -10,6 +10,7 @@
 #include "diagnosis/local/rules.h"
 #include "diagnosis/mesh/mesh_rules.h"
 #include "diagnosis/tracker.h"
+#include "model/prefetch.h"
 
 namespace rdmawatch {
 namespace {
@@ -93,6 +94,11 @@ struct Casebook {
   }
 
   Diagnosis update(const NodeSnapshot& snapshot, const MeshView& mesh, Moment now) {
+    prefetch_parts(snapshot);
+    prefetch(history.devices);
+    prefetch(saved.devices);
+    for (const auto& port : ports) prefetch(&port);
+
     Diagnosis diagnosis;
     carry_out_orders_to_forget();
     tracker.rename(enrol_devices(history, name, snapshot), diagnosis);
