@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <linux/magic.h>
+#include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
@@ -102,6 +103,11 @@ bool is_on_sysfs(const Descriptor& file) {
 }
 
 bool path_exists(const std::string& path) { return ::access(path.c_str(), F_OK) == 0; }
+
+std::optional<std::uint64_t> inode_of(const std::string& path) {
+  struct stat about{};
+  return ::stat(path.c_str(), &about) == 0 ? std::optional<std::uint64_t>(about.st_ino) : std::nullopt;
+}
 
 std::string real_path(const std::string& path) {
   std::array<char, PATH_MAX> resolved;

@@ -37,6 +37,7 @@ std::vector<std::string> names_in(const std::string& path);
 
 bool is_on_sysfs(const Descriptor& file);
 bool path_exists(const std::string& path);
+std::optional<std::uint64_t> inode_of(const std::string& path);
 // With every link followed; empty when it leads nowhere.
 std::string real_path(const std::string& path);
 // The last part of a link's target.

@@ -10,18 +10,20 @@
 
 namespace rdmawatch {
 
-std::string own_netdev(const std::string& device_path, int port) {
-  if (const auto parent = read_line(device_path + "/parent")) return *parent;  // Soft-RoCE
+OwnNetdev own_netdev(const std::string& device_path, int port, const OwnNetdev& known) {
   const std::string folder = device_path + "/device/net/";
+  if (known.inode && inode_of(folder + known.name) == known.inode) return known;
+  if (const auto parent = read_line(device_path + "/parent")) return {*parent};  // Soft-RoCE
   for (const std::string& name : names_in(folder)) {
     const std::string netdev = folder + name;
+    const auto inode = inode_of(netdev);  // first, so that a rename in between leads to another search
     if (path_exists(netdev + "/parent")) continue;  // the IPoIB interface of a further partition
     // Older IPoIB drivers tell their ports apart by dev_id alone.
     const std::uint64_t index =
         std::max(read_number(netdev + "/dev_port").value_or(0), read_number(netdev + "/dev_id").value_or(0));
-    if (index + 1 == static_cast<std::uint64_t>(port)) return name;
+    if (index + 1 == static_cast<std::uint64_t>(port)) return {name, inode};
   }
-  return "";
+  return {};
 }
 
 std::string addressed_netdev(const PortSnapshot& port, const std::string& own) {

@@ -10,8 +10,14 @@
 
 namespace rdmawatch {
 
-// The interface that the adapter itself has for this port; empty when there is none.
-std::string own_netdev(const std::string& device_path, int port);
+// The interface that the adapter itself has for a port. Its name is empty when there is none.
+struct OwnNetdev {
+  std::string name;
+  std::optional<std::uint64_t> inode;  // of its folder, which keeps it through a rename
+};
+
+// While `known` still has its name, that is the answer, and the search is spared.
+OwnNetdev own_netdev(const std::string& device_path, int port, const OwnNetdev& known);
 
 // The interface that holds the port's addresses, which on RoCE may be a VLAN or a bond above its own.
 std::string addressed_netdev(const PortSnapshot& port, const std::string& own);

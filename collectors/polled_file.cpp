@@ -35,8 +35,7 @@ bool PolledFile::replaced(const std::string& folder) {
   struct stat kept{};
   if (::fstat(kept_.get(), &kept) != 0 || kept.st_nlink == 0) return true;
   // With nothing under its name, the device may have just been renamed.
-  struct stat named{};
-  return ::stat((folder + '/' + name_).c_str(), &named) == 0 && named.st_ino != kept.st_ino;
+  return inode_of(folder + '/' + name_).value_or(kept.st_ino) != kept.st_ino;
 }
 
 std::optional<std::string_view> PolledFile::read_text(const std::string& folder, Room& room) {

@@ -41,12 +41,13 @@ void PortReader::read_link_layer(PortSnapshot& port) const {
 void PortReader::survey(const std::string& device_path, PortSnapshot& port) {
   path_ = device_path + "/ports/" + std::to_string(number_);
   port.number = number_;
+  own_netdev_.inode.reset();  // so that it is searched for again
   read_link_layer(port);
   for (CounterFolder* folder : {&counters_, &extended_counters_, &hw_counters_}) folder->survey(path_);
 }
 
 void PortReader::find_netdev(const std::string& device_path) {
-  renew(own_netdev_, [&] { return own_netdev(device_path, number_); });
+  renew(own_netdev_, [&] { return own_netdev(device_path, number_, own_netdev_); });
 }
 
 void PortReader::close() {
@@ -112,7 +113,7 @@ void PortReader::read_addresses(const Turn& turn, PortSnapshot& port) {
 
 void PortReader::read_netdev(const Turn& turn, PortSnapshot& port) {
   renew(port.netdev, [&]() -> std::optional<Netdev> {
-    const std::string name = addressed_netdev(port, own_netdev_);
+    const std::string name = addressed_netdev(port, own_netdev_.name);
     if (name.empty()) return std::nullopt;
     const bool known = port.netdev && port.netdev->name == name;
     Netdev netdev = known ? *port.netdev : Netdev{.name = printable(name)};
@@ -139,7 +140,7 @@ void PortReader::read_hw_counters(const Turn& turn, RdmaNetlink& netlink, Counte
 
 void PortReader::read_counters(const Turn& turn, RdmaNetlink& netlink, PortSnapshot& port) {
   if (source_.live && port.link_layer == LinkLayer::Ethernet && port.netdev && turn.due(kEthtoolPlace)) {
-    ethtool_status_ = ethtool_.read(own_netdev_.empty() ? port.netdev->name : own_netdev_);
+    ethtool_status_ = ethtool_.read(own_netdev_.name.empty() ? port.netdev->name : own_netdev_.name);
   }
   CounterWriter out(port.counters);
   read_hw_counters(turn, netlink, out);

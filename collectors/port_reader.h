@@ -44,7 +44,7 @@ class PortReader {
   const Source& source_;
   int number_;
   std::string path_;
-  std::string own_netdev_;
+  OwnNetdev own_netdev_;
   PolledFile state_;
   PolledFile physical_state_;
   PolledFile rate_;

@@ -165,6 +165,19 @@ TEST_F(PolledPort, AGidThatMovesIsFollowedToItsInterface) {
   EXPECT_EQ(port.netdev->name, "eth0.5");
 }
 
+TEST_F(PolledPort, ItsInterfaceIsSearchedForAgainOnlyWhenTheNameHasPassedToAnother) {
+  const std::string folder = device_path("mlx5_0") + "device/net/";
+  write(folder, {{"ib0/dev_port", "0"}, {"ib1/dev_port", "1"}});
+  EXPECT_EQ(poll_port(kRound).netdev->name, "ib0");
+  EXPECT_EQ(reads_in("../../device/net/ib0", kSettingsRounds * kRound)["dev_port"], 0);
+
+  std::filesystem::rename(at(folder + "ib0"), at(folder + "ib2"));
+  std::filesystem::rename(at(folder + "ib1"), at(folder + "ib0"));
+  EXPECT_EQ(poll_port((kSettingsRounds + 1) * kRound).netdev->name, "ib2");
+  std::filesystem::remove_all(at(folder + "ib2"));
+  EXPECT_FALSE(poll_port((kSettingsRounds + 1) * kRound).netdev);
+}
+
 class DescriptorLimit {
  public:
   explicit DescriptorLimit(rlim_t most) {
