@@ -35,7 +35,7 @@ Status DeviceList::reopen() {
 Result<std::vector<FolderEntry>> DeviceList::list(bool afresh) {
   if (watch_ == nullptr) return list_folder(folder_);
   // A folder that was removed, as when ib_core is unloaded, stays empty for whoever has it open.
-  if (afresh || !status_ || entries_.empty() || changes_at_opening_ != watch_->changes()) {
+  if (afresh || !status_ || entries_.empty()) {
     if (const Status opened = reopen(); !opened) return opened.error();
   } else if (!on_sysfs_) {
     return entries_;
@@ -44,6 +44,8 @@ Result<std::vector<FolderEntry>> DeviceList::list(bool afresh) {
 }
 
 bool DeviceList::update(const DeviceSelection& selection, bool look_again) {
+  // Outside sysfs an entry that was made anew may get its old inode again, and so look unchanged.
+  look_again = look_again || (watch_ != nullptr && changes_at_opening_ != watch_->changes());
   auto listed = list(look_again);
   // Without the folder there are no devices. Any other failure says nothing of them.
   if (!listed && listed.error().code != ENOENT) {

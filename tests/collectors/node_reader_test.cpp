@@ -75,6 +75,22 @@ TEST_F(Devices, ThatSwapNamesKeepTheirIdsAndIncreases) {
   EXPECT_EQ(received(after[1]), 0U);
 }
 
+TEST_F(Devices, ThatSwapPlacesBehindUnchangedEntriesAreNotMixedUp) {
+  for (const std::string name : {"a", "b"}) {
+    link("sys/class/infiniband/" + name, "sys/" + name);
+    add_device(name, name[0]);
+  }
+  receive("b", 5000);
+  const auto before = poll(5).devices;
+  std::filesystem::rename(at("sys/a"), at("sys/c"));
+  std::filesystem::rename(at("sys/b"), at("sys/a"));
+  std::filesystem::rename(at("sys/c"), at("sys/b"));
+  const auto after = poll().devices;
+  EXPECT_EQ(after.at(0).id, before.at(1).id);
+  EXPECT_EQ(counter_value(after[0].ports.at(0), "port_rcv_packets"), 5000U);
+  EXPECT_EQ(received(after[0]), 0U);
+}
+
 TEST_F(Devices, AreKnownByTheirPciAddressWhenTheGuidChanges) {
   add_device("mlx5_0", '1');
   link(device_path("mlx5_0") + "device", "sys/devices/pci0000:3a/0000:3b:00.0");
