@@ -1,18 +1,19 @@
 #pragma once
 
-#include <string>
+#include <filesystem>
+#include <set>
 
 #include "model/descriptor.h"
 #include "model/time.h"
 
 namespace rdmawatch {
 
-// Lets one thread sleep until a file is written, replaced or removed, or another thread wakes it.
+// Lets one thread sleep until a file or a folder on its path changes, or another thread wakes it.
 class FileWatch {
  public:
-  explicit FileWatch(const std::string& path);
+  explicit FileWatch(std::filesystem::path path);
 
-  // Call it before each look at the file: its folder may be new. False when a change would not end wait().
+  // Call it before each look at the file: its folders may be new. False when a change would not end wait().
   bool renew();
   // Ends at once after a change or a wake() that no earlier wait has seen.
   void wait(Duration longest);
@@ -21,11 +22,10 @@ class FileWatch {
  private:
   bool take_changes();
 
-  std::string folder_;
-  std::string name_;
+  std::filesystem::path path_;
   Descriptor changes_;
   Descriptor wakes_;
-  int watch_ = -1;
+  std::set<int> watches_;
 };
 
 }  // namespace rdmawatch

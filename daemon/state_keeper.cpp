@@ -20,7 +20,7 @@ namespace {
 
 // How often a failed write is tried again, and retirements that cannot be watched are looked at.
 constexpr Duration kStateRound = 3s;
-// For what no watch shows: a write from another host, to the target of a link, or below a new mount.
+// For what no watch shows: a new mount, a write from another host, or a link that takes the file's place.
 constexpr Duration kWatchedRound = 1min;
 constexpr Duration kLastWritePatience = 500ms;
 constexpr std::size_t kLongestStateNotice = 1024;

@@ -1,5 +1,6 @@
 #include "daemon/state_keeper.h"
 
+#include <fcntl.h>
 #include <gtest/gtest.h>
 
 #include <cstdlib>
@@ -80,6 +81,29 @@ TEST_F(StateThread, RetirementsAreFollowedIntoAFolderThatIsMadeAnew) {
   EXPECT_TRUE(follows_a_retirement(keeper, "third"));
 }
 
+TEST_F(StateThread, AWatchEndsWhenThePathLeadsElsewhere) {
+  const std::string link = folder() + "/link";
+  const std::string target = folder() + "/target";
+  std::filesystem::create_directory(target);
+  std::filesystem::create_directory_symlink(target, link);
+  FileWatch through_link{link + "/file"};
+  ASSERT_TRUE(through_link.renew());
+  std::filesystem::remove(link);
+  EXPECT_TRUE(ends_early(through_link, kPatience));
+
+  FileWatch watch{target + "/file"};
+  ASSERT_TRUE(watch.renew());
+  const Descriptor held_open{::open(target.c_str(), O_RDONLY | O_CLOEXEC)};
+  std::filesystem::remove(target);
+  EXPECT_TRUE(ends_early(watch, kPatience));
+
+  std::filesystem::create_directory(target);
+  ASSERT_TRUE(watch.renew());
+  watch.wait(10ms);  // past the end of the old folder's watch
+  std::filesystem::rename(folder(), folder() + ".old");
+  EXPECT_TRUE(ends_early(watch, kPatience));
+}
+
 TEST_F(StateThread, AWatchEndsAtEachKindOfChangeToItsFileAndAtNoOther) {
   FileWatch watch{file()};
   ASSERT_TRUE(watch.renew());
@@ -98,6 +122,7 @@ TEST_F(StateThread, AWatchEndsAtEachKindOfChangeToItsFileAndAtNoOther) {
   std::filesystem::remove(folder());
   EXPECT_TRUE(ends_early(watch, kPatience));
   EXPECT_FALSE(watch.renew());
+  watch.wait(10ms);  // past the end of the folder's watch
   watch.wake();
   EXPECT_TRUE(ends_early(watch, kPatience));
   EXPECT_FALSE(ends_early(watch, 10ms));
