@@ -134,8 +134,10 @@ def hardware(table: Table, node: BusyNode) -> None:
 
 def main() -> int:
     parts = ["scrapes", "polling", "mesh", "hardware"]
-    parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
-    parser.add_argument("--part", action="append", choices=parts, help="run only these (default: all)")
+    parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__, epilog=(
+        "RDMAWATCH_BINARY and INSTANT_DAEMON_BINARY name programs to use in place of building them."))
+    parser.add_argument("--part", action="append", choices=parts,
+                        help="run only this; may be repeated (default: all)")
     parser.add_argument("--rounds", type=int, default=30, help="of scrapes (default: 30)")
     parser.add_argument("--seconds", type=int, default=FULL_CYCLE,
                         help="to measure CPU over (default: 300); with the mesh on, at most 60")
@@ -143,10 +145,13 @@ def main() -> int:
     if min(arguments.rounds, arguments.seconds) < 1:
         parser.error("--rounds and --seconds must be at least 1")
     progress(f"{os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}. Run nothing else meanwhile")
+    wanted = arguments.part or parts
+    if "polling" in wanted:
+        short = "; that is less than a cycle of polls, so its verdict is only a hint"
+        progress(f"Polling is measured for {arguments.seconds} s{short * (arguments.seconds < FULL_CYCLE)}")
     # In memory, as sysfs is.
     with tempfile.TemporaryDirectory(prefix="rdmabench-", dir="/dev/shm") as folder:
         table, node = Table(), BusyNode(Path(folder), PORTS)
-        wanted = arguments.part or parts
         if "scrapes" in wanted:
             with rdmawatch(default_binary(), node) as ours, node_exporter(node) as theirs:
                 scrapes(table, node, ours, theirs, arguments.rounds)
