@@ -12,6 +12,8 @@
 #include <thread>
 #include <utility>
 
+#include "daemon/loop_timer.h"
+
 namespace rdmawatch {
 
 FileWatch::FileWatch(std::filesystem::path path)
@@ -52,8 +54,8 @@ bool FileWatch::take_changes() {
 }
 
 void FileWatch::wait(Duration longest) {
-  const Instant end = std::chrono::steady_clock::now() + longest;
-  for (Duration left = longest; left > 0s; left = end - std::chrono::steady_clock::now()) {
+  const Instant end = steady_now() + longest;
+  for (Duration left = longest; left > 0s; left = end - steady_now()) {
     std::array<pollfd, 2> sources{{{wakes_.get(), POLLIN}, {changes_.get(), POLLIN}}};
     const auto timeout = std::chrono::ceil<std::chrono::milliseconds>(left);
     if (::poll(sources.data(), sources.size(), static_cast<int>(timeout.count())) < 0) {

@@ -147,8 +147,10 @@ def main() -> int:
     progress(f"{os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}. Run nothing else meanwhile")
     wanted = arguments.part or parts
     if "polling" in wanted:
-        short = "; that is less than a cycle of polls, so its verdict is only a hint"
-        progress(f"Polling is measured for {arguments.seconds} s{short * (arguments.seconds < FULL_CYCLE)}")
+        length = f"Polling is measured for {arguments.seconds} s"
+        if arguments.seconds < FULL_CYCLE:
+            length += "; that is less than a cycle of polls, so its verdict is only a hint"
+        progress(length)
     # In memory, as sysfs is.
     with tempfile.TemporaryDirectory(prefix="rdmabench-", dir="/dev/shm") as folder:
         table, node = Table(), BusyNode(Path(folder), PORTS)

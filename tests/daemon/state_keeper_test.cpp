@@ -11,6 +11,7 @@
 #include <thread>
 
 #include "daemon/file_watch.h"
+#include "daemon/loop_timer.h"
 #include "daemon/state_files.h"
 
 namespace rdmawatch {
@@ -31,8 +32,8 @@ class StateThread : public testing::Test {
   [[nodiscard]] std::string file() const { return retirements_path(folder()); }
 
   static bool eventually(const std::function<bool()>& holds) {
-    for (const Instant end = std::chrono::steady_clock::now() + kPatience; !holds();) {
-      if (std::chrono::steady_clock::now() > end) return false;
+    for (const Instant end = steady_now() + kPatience; !holds();) {
+      if (steady_now() > end) return false;
       std::this_thread::sleep_for(5ms);
     }
     return true;
@@ -45,9 +46,9 @@ class StateThread : public testing::Test {
   }
 
   static bool ends_early(FileWatch& watch, Duration longest) {
-    const Instant end = std::chrono::steady_clock::now() + longest;
+    const Instant end = steady_now() + longest;
     watch.wait(longest);
-    return std::chrono::steady_clock::now() < end;
+    return steady_now() < end;
   }
 
  private:
