@@ -61,10 +61,26 @@ bool AlertBook::update(const Report& report, const AlertLabels& extra_labels) {
     const bool relabelled =
         std::any_of(report.findings.begin(), report.findings.end(),
                     [&old = alert.finding](const Finding& finding) { return is_same_finding(finding, old); });
-    const bool lingers = alert.finding.severity == Severity::Critical && report.mesh.enabled && !relabelled;
-    alert.ends = report.now.steady + (lingers ? kCriticalLinger : Duration::zero());
+    alert.ends = report.now.steady;
+    if (alert.finding.severity == Severity::Critical && !relabelled) alert.lingers_since = report.now.steady;
   }
+  schedule_lingering_ends(report.mesh.enabled ? kCriticalLinger : Duration::zero());
   return advance(report.now.steady) || changed;
+}
+
+void AlertBook::schedule_lingering_ends(Duration linger) {
+  std::map<Code, Instant> last_end;
+  for (const auto& [labels, alert] : alerts_) {
+    const bool holds = !alert.ends && alert.finding.severity == Severity::Critical;
+    if (!holds && !alert.lingers_since) continue;
+    const Instant end = alert.lingers_since ? *alert.lingers_since + linger : Instant::max();
+    Instant& last = last_end.try_emplace(alert.finding.code, end).first->second;
+    last = std::max(last, end);
+  }
+  for (auto& [labels, alert] : alerts_) {
+    if (alert.resolved || !alert.lingers_since) continue;
+    alert.ends = std::min(last_end.at(alert.finding.code), *alert.lingers_since + kLongestLinger);
+  }
 }
 
 bool AlertBook::advance(Instant now) {

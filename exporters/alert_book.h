@@ -20,6 +20,9 @@ class AlertBook {
   static constexpr Duration kLifetime = 2min;
   // A critical alert inhibits what the neighbours report of the same fault, and they see its end later.
   static constexpr Duration kCriticalLinger = 15s;
+  // It also waits, up to this long in all, for the node's other critical alerts of its code. Rails seldom
+  // recover together, and Alertmanager pages again when only a part of a group has ended.
+  static constexpr Duration kLongestLinger = 45s;
   static constexpr Duration kResolvedKept = 5min;
   // How far the receiver's clock may be from where the skew puts it. The Date header that tells of that clock
   // has whole seconds, and is some time on its way.
@@ -40,9 +43,12 @@ class AlertBook {
     Finding finding;
     // Not the finding's own start: Alertmanager skips group_wait for an alert that looks old.
     Instant began;
-    std::optional<Instant> ends;  // set once the finding is gone
+    std::optional<Instant> ends;           // set once the finding is gone
+    std::optional<Instant> lingers_since;  // set with it, unless the alert is to end at once
     bool resolved = false;
   };
+
+  void schedule_lingering_ends(Duration linger);
 
   std::map<AlertLabels, Alert> alerts_;
 };

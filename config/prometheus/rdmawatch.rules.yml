@@ -15,6 +15,8 @@ groups:
           or on (job, instance) (rdmawatch:daemon and on (job, instance) up == 0)
 
       # A finding outlives two minutes of failed scrapes, so that one lost scrape does not page again.
+      # A critical one also waits up to 45 s for its like on the node's other ports. Rails seldom recover
+      # together, and Alertmanager pages again when only a part of a group has ended.
       - record: rdmawatch:finding
         expr: |
           rdmawatch_finding{severity!="info"} * on (job, instance) group_left (node, pushed) rdmawatch:daemon
@@ -24,6 +26,11 @@ groups:
             rdmawatch:finding
             and on (job, instance) up == 0
             and on (job, instance) max_over_time(rdmawatch_node_info[2m]))
+          or on (job, instance, code, device, port, peer) (
+            rdmawatch:finding
+            and on (job, instance, code) rdmawatch_finding{severity="critical"}
+            and on (job, instance, code, severity, device, port, peer)
+              max_over_time(rdmawatch_finding{severity="critical"}[45s]))
 
       # Ports that went down on three or more nodes within two minutes, for as long as each stays down.
       # A finding on a target that was not being scraped before is not known to be new.

@@ -21,7 +21,10 @@ RULES = CHECKOUT / "config/prometheus"
 ROUTING = CHECKOUT / "config/alertmanager/alertmanager.yml"
 PROMETHEUS_PORT = 9090
 ALERTMANAGER_PORT = 9093
-GROUP_SECONDS = 10
+# As in the example routing, longer than one scrape and one evaluation of the rules.
+GROUP_WAIT_SECONDS = 15
+# Shorter than the rules' interval, so that alerts which end one evaluation apart are always notified apart.
+GROUP_INTERVAL_SECONDS = 5
 
 
 def _url(port: int) -> str:
@@ -59,7 +62,7 @@ class Alertmanager:
 
 
 def _shorten_timers(route: Json) -> None:
-    route.update(group_wait=f"{GROUP_SECONDS}s", group_interval=f"{GROUP_SECONDS}s")
+    route.update(group_wait=f"{GROUP_WAIT_SECONDS}s", group_interval=f"{GROUP_INTERVAL_SECONDS}s")
     for child in route.get("routes", []):
         _shorten_timers(child)
 

@@ -97,6 +97,62 @@ TEST_F(Alerts, WithoutNeighboursItEndsAtOnce) {
   EXPECT_EQ(firing(), "");
 }
 
+Finding on_device(Finding finding, const std::string& device) {
+  finding.device = device;
+  return finding;
+}
+
+TEST_F(Alerts, PortsThatRecoverSoonAfterEachOtherResolveTogether) {
+  const Finding other = on_device(critical_, "mlx5_1");
+  for (const Duration apart : {1s, 4s, 16s, 30s}) {
+    SCOPED_TRACE(format_duration(apart));
+    tell({critical_, other});
+    EXPECT_FALSE(tell({other}));
+    EXPECT_FALSE(tell({}, apart));
+    EXPECT_EQ(book_.next_resolution(), report_.now.steady + AlertBook::kCriticalLinger);
+    EXPECT_FALSE(tell({}, AlertBook::kCriticalLinger - 1ms));
+    EXPECT_TRUE(tell({}, 1ms));
+    EXPECT_EQ(firing(), "");
+  }
+}
+
+TEST_F(Alerts, WithoutNeighboursTheyEndWithTheLastPort) {
+  report_.mesh = {};
+  const Finding other = on_device(critical_, "mlx5_1");
+  tell({critical_, other});
+  EXPECT_FALSE(tell({other}));
+  EXPECT_TRUE(tell({}));
+  EXPECT_EQ(firing(), "");
+}
+
+TEST_F(Alerts, APortThatStaysDownOrFlapsHoldsAnotherBackOnlyBriefly) {
+  const std::vector<Finding> other = {on_device(critical_, "mlx5_1")};
+  for (const bool flaps : {false, true}) {
+    tell({critical_, other.front()});
+    tell(other);
+    for (int second = 1; second * 1s < AlertBook::kLongestLinger; ++second) {
+      EXPECT_FALSE(tell(flaps && second % 2 == 1 ? std::vector<Finding>{} : other)) << second;
+    }
+    EXPECT_TRUE(tell(other));
+    EXPECT_EQ(firing(), "critical");
+  }
+}
+
+TEST_F(Alerts, OnlyCriticalAlertsOfOneCodeWaitForEachOther) {
+  const Finding other_code = sample_finding(Code::PortIsolated, Severity::Critical);
+  const Finding other_warning = on_device(warning_, "mlx5_1");
+  tell({critical_, other_code, other_warning, on_device(warning_, "mlx5_2")});
+  EXPECT_TRUE(tell({other_code, other_warning}));
+  EXPECT_EQ(book_.next_resolution(), report_.now.steady + AlertBook::kCriticalLinger);
+}
+
+TEST_F(Alerts, AnAlertThatIsReplacedWaitsForNoOther) {
+  const Finding other = on_device(critical_, "mlx5_1");
+  tell({critical_, other});
+  tell({warning_, other});
+  EXPECT_EQ(firing(), "warningcritical");
+}
+
 TEST_F(Alerts, AChangeOfSeverityReplacesTheAlert) {
   for (const Finding& finding : {warning_, critical_, warning_}) {
     EXPECT_TRUE(tell({finding}));

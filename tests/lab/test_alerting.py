@@ -9,6 +9,7 @@ from rdmalab.trial import Trial
 from scrape_check import promtool_complaints
 
 NODES = ["node2", "node1", "node3", "node4"]
+RULE_INTERVAL_SECONDS = 10
 
 
 def test_metrics_of_a_healthy_mesh_reach_prometheus(mesh):
@@ -36,7 +37,8 @@ def in_brief(notification):
 @pytest.mark.parametrize("names", [("push", "both"), ("rules",)], ids="+".join)
 def test_one_fault_is_one_notification_and_one_resolution_by_each_route(lab, rdmawatch, watcher, names):
     """Each Alertmanager hears of the fault from the daemons, from Prometheus, or from both."""
-    scenario = scenarios.isolated_node(NODES)
+    first_rail, last_rail = (scenarios.isolated_node(NODES, rail) for rail in range(2))
+    required = first_rail.required + last_rail.required
     with ExitStack() as stack:
         routes = {route: stack.enter_context(monitoring.alertmanager(lab, port))
                   for port, route in enumerate(names, start=9093)}
@@ -47,19 +49,23 @@ def test_one_fault_is_one_notification_and_one_resolution_by_each_route(lab, rdm
                 wait_for(lambda: any(sent["status"] == status for sent in each.notifications),
                          f"a {status} notification by {route}", 120)
 
-        trial = Trial(watcher, scenario.required + scenarios.starting_up(NODES))
+        trial = Trial(watcher, required + scenarios.starting_up(NODES))
         urls = [routes[name].url for name in names if name != "rules"]
         lab.start_daemons({**lab.mesh_settings(), "alertmanager": {"urls": urls}})
         trial.all_clear()
-        lab.faults.on(scenario.fault)
-        trial.all_of(scenario.required)
+        lab.faults.on(first_rail.fault)
+        lab.faults.on(last_rail.fault)
+        trial.all_of(required)
         each_route_sent("firing")
-        lab.faults.off(scenario.fault)
+        # Rails seldom recover together. These are far enough apart for each route to see it.
+        lab.faults.off(first_rail.fault)
+        trial.hold(RULE_INTERVAL_SECONDS + 2, last_rail.required)
+        lab.faults.off(last_rail.fault)
         trial.all_clear()
         each_route_sent("resolved")
         for route, each in routes.items():
             wait_for(lambda: not each.alerts(), f"every alert by {route} to end")
-        trial.hold(monitoring.GROUP_SECONDS + 1)  # Anything more that is to be sent is sent by then.
+        trial.hold(monitoring.GROUP_WAIT_SECONDS + 1)  # Anything more that is to be sent is sent by then.
 
     for route, each in routes.items():
         sent = "\n".join([f"by {route}:", *map(in_brief, each.notifications)])

@@ -108,6 +108,39 @@ def test_a_lost_scrape_resolves_nothing_and_a_dead_daemon_is_named(case, tmp_pat
     case.run(tmp_path)
 
 
+def test_ports_that_recover_soon_after_each_other_resolve_together(case, tmp_path):
+    case.daemons("a")
+    for device, end in (("x", 60), ("y", 75), ("z", 90)):
+        case.finding("a", "port_isolated", "critical", "node", end=end, device=device)
+    for second in (45, 60, 75):
+        case.firing(second, *(("RdmaPortIsolated", device) for device in "xyz"), by=("device",))
+    case.firing(90)
+    case.run(tmp_path)
+
+
+def test_a_recovered_port_waits_only_briefly_and_only_for_its_own_nodes_like_fault(case, tmp_path):
+    case.daemons("a", "b", "c", "d")
+    for node in "abc":
+        case.finding(node, "port_down", "critical", "node", end=60, device="x")
+    case.finding("a", "port_down", "critical", "node", device="y")
+    case.finding("b", "port_isolated", "critical", "node", device="y")
+    case.finding("d", "path_lossy", "warning", "fabric", end=60, device="x")
+    case.finding("d", "path_lossy", "warning", "fabric", device="y")
+    lasting = [("RdmaPortDown", "a", "y"), ("RdmaPortIsolated", "b", "y"), ("RdmaPathLossy", "d", "y")]
+    case.firing(60, ("RdmaPortDown", "a", "x"), *lasting, by=("node", "device"))
+    case.firing(105, *lasting, by=("node", "device"))
+    case.run(tmp_path)
+
+
+def test_a_finding_with_new_labels_replaces_its_alert_whatever_the_other_ports_do(case, tmp_path):
+    case.daemons("a")
+    case.finding("a", "port_down", "critical", "node", device="y")
+    case.finding("a", "port_down", "critical", "node", end=60, device="x")
+    case.finding("a", "port_down", "critical", "fabric", start=60, device="x")
+    case.firing(60, ("RdmaPortDown", "x", "fabric"), ("RdmaPortDown", "y", "node"), by=("device", "scope"))
+    case.run(tmp_path)
+
+
 def test_a_daemon_that_never_answered_is_down_and_other_jobs_are_not_ours(case, tmp_path):
     case.add("up", "a", held(0))
     case.add("up", "b", held(0), job="node")
