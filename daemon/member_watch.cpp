@@ -6,6 +6,7 @@
 
 #include "mesh/members/host_list.h"
 #include "mesh/members/peers_file.h"
+#include "model/file_fingerprint.h"
 
 namespace rdmawatch {
 

@@ -10,6 +10,7 @@
 #include "daemon/alertmanager_pusher.h"
 #include "mesh/members/host_list.h"
 #include "mesh/members/peers_file.h"
+#include "model/file_fingerprint.h"
 
 namespace rdmawatch {
 namespace {

@@ -1,11 +1,8 @@
 #include "daemon/state_keeper.h"
 
-#include <sys/stat.h>
-
 #include <condition_variable>
 #include <mutex>
 #include <thread>
-#include <tuple>
 #include <utility>
 
 #include <spdlog/spdlog.h>
@@ -13,6 +10,7 @@
 #include "collectors/machine_id.h"
 #include "daemon/file_watch.h"
 #include "daemon/state_files.h"
+#include "model/file_fingerprint.h"
 #include "model/text.h"
 
 namespace rdmawatch {
@@ -25,14 +23,6 @@ constexpr Duration kWatchedRound = 1min;
 constexpr Duration kLastWritePatience = 500ms;
 constexpr std::size_t kLongestStateNotice = 1024;
 
-using RetirementsStamp = std::tuple<ino_t, off_t, time_t, long>;
-
-RetirementsStamp stamp_of_file(const std::string& path) {
-  struct stat about{};
-  if (::stat(path.c_str(), &about) != 0) return {};
-  return {about.st_ino, about.st_size, about.st_ctim.tv_sec, about.st_ctim.tv_nsec};
-}
-
 }  // namespace
 
 struct StateKeeper::Shared {
@@ -40,7 +30,7 @@ struct StateKeeper::Shared {
 
   std::string directory;
   FileWatch watch;
-  RetirementsStamp retirements_stamp;  // the thread's own
+  std::string retirements_fingerprint;  // the thread's own
 
   std::mutex mutex;
   std::condition_variable changed;
@@ -76,8 +66,8 @@ struct StateKeeper::Shared {
   }
 
   void follow_retirements() {
-    const RetirementsStamp stamp = stamp_of_file(retirements_path(directory));
-    if (std::exchange(retirements_stamp, stamp) == stamp) return;
+    const std::string fingerprint = file_fingerprint(retirements_path(directory));
+    if (std::exchange(retirements_fingerprint, fingerprint) == fingerprint) return;
     auto read = read_retirements(directory);
     const std::lock_guard lock(mutex);
     note(retirements_notice, read ? "" : read.error().message + "; the ports that it retires may be judged");

@@ -1,22 +1,13 @@
-#include <sys/stat.h>
-
 #include <algorithm>
 #include <cerrno>
 #include <utility>
 
-#include <fmt/format.h>
 #include <spdlog/spdlog.h>
 
 #include "daemon/http/web_config.h"
+#include "model/file_fingerprint.h"
 
 namespace rdmawatch {
-
-FileStamp FileStamp::of(const std::string& path) {
-  struct stat status{};
-  if (::stat(path.c_str(), &status) != 0) return {path, {}};
-  return {path, fmt::format("{} {} {} {} {}", status.st_dev, status.st_ino, status.st_size,
-                            status.st_ctim.tv_sec, status.st_ctim.tv_nsec)};
-}
 
 Status WatchedWebConfig::load(const std::string& path) {
   std::vector<FileStamp> stamps;
@@ -29,7 +20,9 @@ Status WatchedWebConfig::load(const std::string& path) {
 }
 
 const WebConfig& WatchedWebConfig::current() {
-  const auto changed = [](const FileStamp& stamp) { return FileStamp::of(stamp.path) != stamp; };
+  const auto changed = [](const FileStamp& stamp) {
+    return file_fingerprint(stamp.path) != stamp.fingerprint;
+  };
   if (!try_again_ && std::none_of(stamps_.begin(), stamps_.end(), changed)) return config_;
   const Status outcome = reload();
   try_again_ = !outcome && (outcome.error().code == EMFILE || outcome.error().code == ENFILE);

@@ -12,6 +12,7 @@
 
 #include "config/yaml_tree.h"
 #include "daemon/http/passwords.h"
+#include "model/file_fingerprint.h"
 #include "model/text.h"
 #include "model/text_file.h"
 
@@ -109,7 +110,7 @@ class WebConfigReader {
     return text_reader([this, &pem](const YamlValue& value) -> Status {
       if (pem.given()) return blame(value, "give it as text or as a file, not both");
       const std::string file = std::filesystem::path(path_).parent_path() / value.text;
-      stamps_.push_back(FileStamp::of(file));
+      stamps_.push_back({file, file_fingerprint(file)});
       auto read = Pem::read(file);
       if (!read) return Error{blame(value, read.error().message).message, read.error().code};
       pem = std::move(*read);
@@ -235,7 +236,7 @@ class WebConfigReader {
 }  // namespace
 
 Result<WebConfig> load_web_config(const std::string& path, std::vector<FileStamp>& stamps) {
-  stamps.push_back(FileStamp::of(path));
+  stamps.push_back({path, file_fingerprint(path)});
   const auto text = read_text_file(path, kMaxYamlBytes);
   if (!text) return text.error();
   const auto root = parse_yaml(*text, path);

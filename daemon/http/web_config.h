@@ -23,10 +23,7 @@ struct WebConfig {
 // A file as it was just before it was read.
 struct FileStamp {
   std::string path;
-  std::string identity;
-
-  static FileStamp of(const std::string& path);
-  bool operator==(const FileStamp&) const = default;
+  std::string fingerprint;
 };
 
 // Adds each file that it tries to read to `stamps`, also when it then fails.

@@ -1,9 +1,6 @@
 #include "mesh/members/peers_file.h"
 
-#include <sys/stat.h>
-
 #include <algorithm>
-#include <cerrno>
 #include <utility>
 
 #include <fmt/format.h>
@@ -82,13 +79,6 @@ Result<MemberList> read_peers_file(const std::string& path, std::uint16_t mesh_p
   const auto text = read_text_file(path, kMaxPeersFileBytes);
   if (!text) return text.error();
   return parse_peers_file(*text, path, mesh_port);
-}
-
-std::string file_fingerprint(const std::string& path) {
-  struct stat status{};
-  if (::stat(path.c_str(), &status) != 0) return fmt::format("errno {}", errno);
-  return fmt::format("{} {} {} {}.{}", status.st_dev, status.st_ino, status.st_size, status.st_ctim.tv_sec,
-                     status.st_ctim.tv_nsec);
 }
 
 }  // namespace rdmawatch

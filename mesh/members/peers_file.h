@@ -17,7 +17,4 @@ inline constexpr std::size_t kMaxPeersFileBytes = std::size_t{8} << 20U;
 Result<MemberList> parse_peers_file(std::string_view text, std::string_view path, std::uint16_t mesh_port);
 Result<MemberList> read_peers_file(const std::string& path, std::uint16_t mesh_port);
 
-// Differs whenever the file was written, replaced, removed or given other permissions.
-std::string file_fingerprint(const std::string& path);
-
 }  // namespace rdmawatch
