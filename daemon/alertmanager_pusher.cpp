@@ -1,6 +1,8 @@
 #include "daemon/alertmanager_pusher.h"
 
 #include <algorithm>
+#include <functional>
+#include <future>
 #include <map>
 #include <string>
 #include <utility>
@@ -19,6 +21,7 @@ constexpr Duration kResendInterval = AlertBook::kLifetime / 4;
 // An empty push shows a wrong address or password before an alert depends on it.
 constexpr Duration kQuietPushInterval = 5min;
 constexpr Duration kPushPatience = 10s;
+constexpr Duration kPartingPushPatience = 500ms;
 constexpr Duration kFirstPushRetry = 500ms;
 constexpr Duration kLastPushRetry = 15s;
 constexpr Duration kNegligibleSkew = AlertBook::kClockDoubt;
@@ -36,17 +39,34 @@ class PushTarget {
     outdated_ = busy_;
     if (std::exchange(busy_, true)) return;
     next_push_.cancel();
-    std::string body =
-        book_.body({std::chrono::steady_clock::now(), std::chrono::system_clock::now()}, skew_);
-    workers_.run("push", [this, url = url_, settings = settings_, body = std::move(body)]() -> Action {
-      return [this, outcome = post_alerts(url, settings, body, kPushPatience)] { finish(outcome); };
+    workers_.run("push", [this, post = prepare_post()]() -> Action {
+      return [this, outcome = post()] { finish(outcome); };
     });
+  }
+
+  // For when the loop no longer turns. It follows the push that is under way, which must not overtake it.
+  std::future<void> push_at_parting() {
+    const auto done = std::make_shared<std::promise<void>>();
+    std::future<void> sent = done->get_future();
+    workers_.run("push", [done, post = prepare_post()] {
+      static_cast<void>(post());
+      done->set_value();
+      return Action();
+    });
+    return sent;
   }
 
   [[nodiscard]] bool up() const { return failure_.empty(); }
   [[nodiscard]] const std::string& failure() const { return failure_; }
 
  private:
+  [[nodiscard]] std::function<Result<PushReceipt>()> prepare_post() const {
+    const Moment now{std::chrono::steady_clock::now(), std::chrono::system_clock::now()};
+    return [url = url_, settings = settings_, body = book_.body(now, skew_)] {
+      return post_alerts(url, settings, body, kPushPatience);
+    };
+  }
+
   void finish(const Result<PushReceipt>& outcome) {
     busy_ = false;
     const Duration pause = outcome ? note_success(*outcome) : note_failure(outcome.error());
@@ -106,7 +126,15 @@ struct AlertmanagerPusher::State {
 };
 
 AlertmanagerPusher::AlertmanagerPusher(EventLoop& loop) : state_(std::make_unique<State>(loop)) {}
-AlertmanagerPusher::~AlertmanagerPusher() = default;
+
+AlertmanagerPusher::~AlertmanagerPusher() {
+  const Instant now = std::chrono::steady_clock::now();
+  if (!state_->book.resolve_lingering(now)) return;
+  std::vector<std::future<void>> pushes;
+  pushes.reserve(state_->targets.size());
+  for (auto& [url, target] : state_->targets) pushes.push_back(target.push_at_parting());
+  for (const std::future<void>& push : pushes) push.wait_until(now + kPartingPushPatience);
+}
 
 Status AlertmanagerPusher::configure(const AlertmanagerSettings& settings) {
   if (Status usable = check_alertmanager_settings(settings); !usable) return usable;

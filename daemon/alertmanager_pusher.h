@@ -15,7 +15,8 @@ class io_context;
 namespace rdmawatch {
 
 // Keeps every Alertmanager told of the findings. Use it on the loop's thread only, and destroy it before the
-// loop. It resolves nothing at the end: a restart must not notify, and alerts expire by themselves.
+// loop. At the end it resolves only alerts whose finding is gone, of which the next start knows nothing. The
+// others outlive a restart, which must not notify, or expire by themselves.
 class AlertmanagerPusher {
  public:
   explicit AlertmanagerPusher(boost::asio::io_context& loop);

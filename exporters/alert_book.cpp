@@ -69,17 +69,20 @@ bool AlertBook::update(const Report& report, const AlertLabels& extra_labels) {
 }
 
 void AlertBook::schedule_lingering_ends(Duration linger) {
-  std::map<Code, Instant> last_end;
+  const auto fault_of = [](const Alert& alert) {
+    return std::pair(alert.finding.code, alert.finding.culprit);
+  };
+  std::map<std::pair<Code, std::string>, Instant> last_end;
   for (const auto& [labels, alert] : alerts_) {
     const bool holds = !alert.ends && alert.finding.severity == Severity::Critical;
     if (!holds && !alert.lingers_since) continue;
     const Instant end = alert.lingers_since ? *alert.lingers_since + linger : Instant::max();
-    Instant& last = last_end.try_emplace(alert.finding.code, end).first->second;
+    Instant& last = last_end.try_emplace(fault_of(alert), end).first->second;
     last = std::max(last, end);
   }
   for (auto& [labels, alert] : alerts_) {
     if (alert.resolved || !alert.lingers_since) continue;
-    alert.ends = std::min(last_end.at(alert.finding.code), *alert.lingers_since + kLongestLinger);
+    alert.ends = std::min(last_end.at(fault_of(alert)), *alert.lingers_since + kLongestLinger);
   }
 }
 
@@ -94,6 +97,13 @@ bool AlertBook::advance(Instant now) {
     changed = true;
   }
   return changed;
+}
+
+bool AlertBook::resolve_lingering(Instant now) {
+  for (auto& [labels, alert] : alerts_) {
+    if (alert.ends) alert.ends = std::min(*alert.ends, now);
+  }
+  return advance(now);
 }
 
 std::optional<Instant> AlertBook::next_resolution() const {

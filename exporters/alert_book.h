@@ -20,8 +20,8 @@ class AlertBook {
   static constexpr Duration kLifetime = 2min;
   // A critical alert inhibits what the neighbours report of the same fault, and they see its end later.
   static constexpr Duration kCriticalLinger = 15s;
-  // It also waits, up to this long in all, for the node's other critical alerts of its code. Rails seldom
-  // recover together, and Alertmanager pages again when only a part of a group has ended.
+  // It also waits, up to this long in all, for the other critical alerts of its code and culprit. Rails
+  // seldom recover together, and Alertmanager pages again when only a part of a group has ended.
   static constexpr Duration kLongestLinger = 45s;
   static constexpr Duration kResolvedKept = 5min;
   // How far the receiver's clock may be from where the skew puts it. The Date header that tells of that clock
@@ -31,6 +31,7 @@ class AlertBook {
   // Each is true when an alert has started or been resolved.
   bool update(const Report& report, const AlertLabels& extra_labels);
   bool advance(Instant now);
+  bool resolve_lingering(Instant now);
   // When advance() will next resolve an alert.
   [[nodiscard]] std::optional<Instant> next_resolution() const;
 

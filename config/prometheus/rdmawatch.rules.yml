@@ -28,7 +28,7 @@ groups:
             and on (job, instance) max_over_time(rdmawatch_node_info[2m]))
           or on (job, instance, code, device, port, peer) (
             rdmawatch:finding
-            and on (job, instance, code) rdmawatch_finding{severity="critical"}
+            and on (job, instance, code, culprit) rdmawatch_finding{severity="critical"}
             and on (job, instance, code, severity, device, port, peer)
               max_over_time(rdmawatch_finding{severity="critical"}[45s]))
 

@@ -138,12 +138,23 @@ TEST_F(Alerts, APortThatStaysDownOrFlapsHoldsAnotherBackOnlyBriefly) {
   }
 }
 
-TEST_F(Alerts, OnlyCriticalAlertsOfOneCodeWaitForEachOther) {
+TEST_F(Alerts, OnlyCriticalAlertsOfOneCodeAndCulpritWaitForEachOther) {
   const Finding other_code = sample_finding(Code::PortIsolated, Severity::Critical);
   const Finding other_warning = on_device(warning_, "mlx5_1");
-  tell({critical_, other_code, other_warning, on_device(warning_, "mlx5_2")});
-  EXPECT_TRUE(tell({other_code, other_warning}));
+  Finding no_culprit = on_device(critical_, "mlx5_3");
+  no_culprit.culprit.clear();
+  tell({critical_, other_code, no_culprit, other_warning, on_device(warning_, "mlx5_2")});
+  EXPECT_TRUE(tell({other_code, no_culprit, other_warning}));
   EXPECT_EQ(book_.next_resolution(), report_.now.steady + AlertBook::kCriticalLinger);
+}
+
+TEST_F(Alerts, AtTheEndOnlyThoseWhoseFindingIsGoneAreResolved) {
+  const Finding other = on_device(warning_, "mlx5_1");
+  tell({critical_, other});
+  EXPECT_FALSE(book_.resolve_lingering(report_.now.steady));
+  tell({other});
+  EXPECT_TRUE(book_.resolve_lingering(report_.now.steady));
+  EXPECT_EQ(firing(), "warning");
 }
 
 TEST_F(Alerts, AnAlertThatIsReplacedWaitsForNoOther) {

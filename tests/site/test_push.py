@@ -111,6 +111,25 @@ def test_an_instance_that_starts_late_or_forgets_is_told_again(port, start_daemo
     assert daemon.log().count("warn cannot push") == 1
 
 
+def test_a_stop_sends_the_end_that_was_held_back_and_no_other(tree, start_daemon, stack, tmp_path):
+    healed, broken = (tree.add(name).port for name in ("mlx5_0", "mlx5_1"))
+    instance = stack.enter_context(Instance(tmp_path))
+    silent = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
+    daemon = start_daemon(pushing_to(f"http://127.0.0.1:{silent.getsockname()[1]}", instance.url))
+
+    def firing():
+        return sorted(alert["labels"]["device"] for alert in instance.alerts())
+
+    healed.down()
+    broken.down()
+    wait_for(lambda: firing() == ["mlx5_0", "mlx5_1"], "both alerts", 20)
+    healed.up()
+    daemon.wait_until(lambda: len(daemon.status()["findings"]) == 1, "one finding to clear")
+    assert firing() == ["mlx5_0", "mlx5_1"]
+    assert daemon.stop() == 0
+    wait_for(lambda: firing() == ["mlx5_1"], "the healed port's end, long before it would expire", 20)
+
+
 def test_a_dead_and_a_silent_instance_delay_nothing(port, start_daemon, stack, tmp_path):
     silent = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
     silent_url = f"http://127.0.0.1:{silent.getsockname()[1]}"

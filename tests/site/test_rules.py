@@ -122,11 +122,13 @@ def test_a_recovered_port_waits_only_briefly_and_only_for_its_own_nodes_like_fau
     case.daemons("a", "b", "c", "d")
     for node in "abc":
         case.finding(node, "port_down", "critical", "node", end=60, device="x")
+    case.finding("c", "port_down", "critical", "fabric", device="y")
     case.finding("a", "port_down", "critical", "node", device="y")
     case.finding("b", "port_isolated", "critical", "node", device="y")
     case.finding("d", "path_lossy", "warning", "fabric", end=60, device="x")
     case.finding("d", "path_lossy", "warning", "fabric", device="y")
-    lasting = [("RdmaPortDown", "a", "y"), ("RdmaPortIsolated", "b", "y"), ("RdmaPathLossy", "d", "y")]
+    lasting = [("RdmaPortDown", "a", "y"), ("RdmaPortIsolated", "b", "y"), ("RdmaPortDown", "c", "y"),
+               ("RdmaPathLossy", "d", "y")]
     case.firing(60, ("RdmaPortDown", "a", "x"), *lasting, by=("node", "device"))
     case.firing(105, *lasting, by=("node", "device"))
     case.run(tmp_path)
