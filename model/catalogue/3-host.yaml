@@ -9,12 +9,12 @@ findings:
     clear: 5s
     explained_by: [no_subnet_manager, port_down]
     alert: $port on $node is only a limited member, so it reaches only full members.
-    meaning: The port's P_Key table holds no full-member key.
-    impact: The port reaches only full members, so two such nodes cannot talk.
-    diagnosis: Compare the evidence with a working node's P_Keys. A full-member key is 0x8001 or above.
-    mitigation: >-
-      Add the port's GUID to the partition in the subnet manager. On Azure, put the VM in its peers' scale set or
-      availability set. Where limited membership is the design, switch the finding off.
+    meaning: The port has no full-member P_Key (0x8001 or above), so it cannot reach other limited members.
+    steps:
+      - >-
+        Add the port's GUID to the partition in the subnet manager. On Azure, put the VM in its peers' scale set or
+        availability set.
+      - If limited membership is intended, disable the finding.
 
   no_usable_gid:
     title: A RoCE port has no routable GID
@@ -24,11 +24,11 @@ findings:
     clear: 2s
     explained_by: [port_down]
     alert: $port on $node has no routable GID. Check the address of its interface.
-    meaning: An active RoCE port has only link-local GIDs, or none.
-    impact: Its traffic cannot cross a router, and rdma_cm cannot use the port.
-    diagnosis: >-
-      `ip address` shows that the port's interface has no routable address.
-    mitigation: Give the interface an address, or list the port in `devices.auxiliary`.
+    meaning: >-
+      An active RoCE port has only link-local GIDs, or none. Its traffic cannot cross a router, and rdma_cm cannot use
+      it.
+    steps:
+      - Give its interface an address, or list the port in `devices.auxiliary`.
 
   gid_changed:
     title: The index of the usable GID moved
@@ -39,15 +39,13 @@ findings:
     thresholds:
       window_seconds:
         default: 600
-        why: Long enough for a person to see it. After that the new index is the usual one.
+        why: Long enough to be seen beside a failed job.
     alert: The GID index of $port on $node moved. Jobs that pin it will fail.
-    meaning: The usable GID of a RoCE port moved to another index, and the old index no longer holds one of its kind.
-    impact: Jobs that pin the index with `NCCL_IB_GID_INDEX` or `UCX_IB_GID_INDEX` fail on this node.
-    diagnosis: >-
-      The evidence gives both indexes. It happens when an address is added before the old one is removed, or while a
-      process still holds the old entry. The heartbeat is such a process for a moment after the address is removed.
-    mitigation: >-
-      Stop pinning the index. Or end the RDMA processes, then remove the address, wait 2 s and add it again.
+    meaning: >-
+      A RoCE port's GID moved to another index, so jobs that set `NCCL_IB_GID_INDEX` or `UCX_IB_GID_INDEX` fail here.
+      This happens when an address is added while the old entry is still in use.
+    steps:
+      - Stop setting the index. Or end the RDMA processes, remove the address, wait 2 s and add it again.
 
   verbs_unavailable:
     title: Programs cannot open a device
@@ -58,37 +56,35 @@ findings:
     explained_by: [device_missing]
     alert: Verbs programs cannot use $device on $node.
     meaning: >-
-      The device is in sysfs and cannot be used: `ib_uverbs` is not loaded, the device node is absent or forbidden, no
-      provider library fits, or the node GUID is zero. `check` tests this as its caller, so inside a container it speaks
-      of that container.
-    impact: Programs find no device, and some fall back to TCP without a word.
-    diagnosis: The evidence names the cause. Compare `ibv_devinfo` on the host and in the container.
-    mitigation: Load the module, pass `/dev/infiniband` in, install the provider, or give the virtual function a GUID.
+      The device is in sysfs, but programs cannot open it, and some fall back silently to TCP. Inside a container,
+      `check` reports this for that container.
+    steps:
+      - >-
+        Fix the cause in the evidence: load `ib_uverbs`, give access to `/dev/infiniband`, install the provider library,
+        or give the virtual function a GUID.
+      - Confirm with `ibv_devinfo` where the job runs.
 
   memlock_low:
     title: Jobs may lock too little memory
-    scope: node, or fabric when a running job's limit is not its launcher's
+    scope: node, or fabric when a job's limit differs from its launcher's
     worst: warning
-    severity: warning, and info for a process that no known launcher started
+    severity: warning; info for a process that no batch system or container runtime started
     thresholds:
       least_bytes:
         default: 1073741824
         why: Jobs register gigabytes, and the defaults that break them are 64 KiB to 64 MiB.
     alert: Jobs on $node have a low limit on locked memory.
     meaning: >-
-      A process that holds verbs objects, a batch system's launcher, or the caller of `check` may lock less than 1 GiB.
-      `CAP_IPC_LOCK` lifts a process's limit, except in a user namespace. Of `slurmd` the hard limit counts, since
-      Slurm by default gives a job the soft limit of the shell that submitted it. The limit of a container runtime does
-      not count: a container may have its own. The known launchers are `slurmd`, `pbs_mom`, `sge_execd` and `sbatchd`;
-      a running job is also known by a `slurmstepd`, `sge_shepherd`, `containerd-shim` or `conmon` above it.
-    impact: Memory registration fails with `Cannot allocate memory`.
-    diagnosis: Read `Max locked memory` in `/proc/PID/limits`. `limits.conf` does not apply to services.
-    mitigation: >-
-      Set `LimitMEMLOCK=infinity` in the launcher's unit and restart it. In `slurm.conf`, set
-      `PropagateResourceLimitsExcept=MEMLOCK`. Start containers with `--ulimit memlock=-1` or with `IPC_LOCK`.
+      An RDMA process, a job launcher (`slurmd`, `pbs_mom`, `sge_execd`, `sbatchd`) or the caller of `check` may lock
+      less than 1 GiB. Memory registration fails with `Cannot allocate memory`.
+    steps:
+      - Set `LimitMEMLOCK=infinity` in the launcher's unit and restart it. `limits.conf` does not apply to services.
+      - >-
+        In `slurm.conf`, set `PropagateResourceLimitsExcept=MEMLOCK`. Start containers with `--ulimit memlock=-1` or
+        `IPC_LOCK`.
+      - Confirm in `/proc/PID/limits`.
     limits: >-
-      Running jobs are looked at every 30 s, so one that fails at once is missed: run `check` where the job runs. So is
-      one outside the daemon's PID namespace, or whose thread that made its protection domain has ended.
+      Jobs are checked every 30 s, and only in the daemon's PID namespace. For others, run `check` where the job runs.
 
   arp_flux_risk:
     title: RDMA interfaces share a subnet and may answer for each other
@@ -97,30 +93,28 @@ findings:
     hold: 5s
     clear: 5s
     alert: RDMA interfaces of $node share a subnet without the ARP settings for that.
-    meaning: Several RDMA interfaces are in one IPv4 subnet, with neither `arp_ignore` nor a source route.
-    impact: >-
-      Linux answers ARP for any of its addresses on any of them, so connections fail at random or crowd onto one port.
-    diagnosis: On a peer, `ip neigh` shows one hardware address for several of this node's addresses.
-    mitigation: >-
-      Set `net.ipv4.conf.all.arp_ignore=1` and `arp_announce=2`, and give each address a source route. Or use one subnet
-      for each interface.
+    meaning: >-
+      Several RDMA interfaces share an IPv4 subnet without `arp_ignore` or source routes. Linux answers ARP on any of
+      them, so connections fail at random or crowd onto one port.
+    steps:
+      - >-
+        Set `net.ipv4.conf.all.arp_ignore=1` and `arp_announce=2`, and give each address a source route. Or use one
+        subnet for each interface.
 
   fabric_pattern_unmatched:
     title: A devices.fabric pattern matches no port
     scope: node
     worst: warning
-    severity: >-
-      warning when no pattern of the list matches and some port is left unjudged; otherwise info, since one settings
-      file may serve nodes of several kinds
+    severity: warning when no pattern matches and a port is left unjudged; otherwise info
     hold: 3s
     alert: The pattern $device in devices.fabric matches no port of $node.
     meaning: >-
-      A pattern in `devices.fabric` matches no port that the node has or remembers. The finding's `device` is the
-      pattern.
-    impact: The ports that it was meant for get a detected role, or none is judged if `devices.auxiliary` covers them.
-    diagnosis: >-
-      The evidence lists the node's ports, and the devices that `devices.include` and `devices.exclude` leave out.
-    mitigation: Correct the pattern. In a shared file, add a pattern for this kind of node, or switch the finding off.
+      A pattern in `devices.fabric` matches no port that this node has or had, so the intended ports may go unjudged.
+      The finding's `device` is the pattern.
+    steps:
+      - >-
+        Correct it from the ports in the evidence. If one file serves several kinds of node, add a pattern for this
+        kind, or disable the finding.
 
   management_unavailable:
     title: Fabric management queries fail on a working port
@@ -129,9 +123,7 @@ findings:
     raised_by_daemon: false
     explained_by: [no_subnet_manager, port_down]
     meaning: >-
-      Queries to the subnet administrator, or multicast joins, fail on a port that works. This is normal on Azure.
-    impact: Tools such as `saquery` and `ibnetdiscover` fail. Jobs that exchange their addresses over TCP work.
-    diagnosis: >-
-      `rdmawatch probe PEER` shows whether data passes. On a fabric of your own, run `sminfo`: the subnet manager may
-      have died.
-    mitigation: None on a cloud. Elsewhere, restart the subnet manager.
+      `probe` or `explain` found that subnet administrator queries or multicast joins fail on a working port. `saquery`
+      and `ibnetdiscover` fail; jobs that exchange addresses over TCP work. This is normal on Azure.
+    steps:
+      - On your own fabric, run `sminfo`, and restart the subnet manager if it has died.

@@ -26,9 +26,7 @@ class Entry:
     scope: str
     worst: str
     meaning: str
-    impact: str
-    diagnosis: str
-    mitigation: str
+    steps: list[str]
     limits: str = ""
     severity: str = ""
     raised_by_daemon: bool = True
@@ -54,6 +52,8 @@ def problem_of(entry: Entry, codes: list[str]) -> str:
         return f"severity does not say when it is {entry.worst}"
     if not all(re.fullmatch(r"\d+(ms|s|m|h)", str(time)) for time in (entry.hold, entry.clear)):
         return "hold and clear are like 500ms, 5s or 1m"
+    if not (entry.steps and isinstance(entry.steps, list) and all(isinstance(s, str) for s in entry.steps)):
+        return "steps is a list of sentences"
     if unknown := set(entry.explained_by) - set(codes):
         return f"explained_by names {min(unknown)}, which has no entry"
     if bool(entry.alert) != (entry.raised_by_daemon and entry.worst != "info"):

@@ -97,12 +97,12 @@ def wrapped(text: str, indent: str = "") -> str:
 
 
 def runbook_entry(entry: Entry) -> str:
-    origin = "" if entry.raised_by_daemon else " Only `probe` and `explain` give it."
-    parts = {"Meaning": entry.meaning, "Impact": entry.impact, "Diagnosis": entry.diagnosis,
-             "Mitigation": entry.mitigation, "Limits": entry.limits}
-    return (f"### {entry.code}\n\n"
-            + wrapped(f"Scope {entry.scope}; {entry.severity or entry.worst}.{origin}") + "\n"
-            + "".join(wrapped(f"- **{name}.** {text}", "  ") for name, text in parts.items() if text))
+    steps = "".join(wrapped(f"{number}. {step}", "   ") for number, step in enumerate(entry.steps, 1))
+    return "\n".join([f"### {entry.code}\n",
+                      wrapped(f"**Severity:** {entry.severity or entry.worst}. **Scope:** {entry.scope}."),
+                      wrapped(entry.meaning),
+                      steps,
+                      *([wrapped(f"**Limits:** {entry.limits}")] if entry.limits else [])])
 
 
 def runbook_sections(entries: list[Entry], alerts_manual: str) -> str:

@@ -6,7 +6,7 @@ import yaml
 from rdmacatalogue.entries import CatalogueError, read_catalogue
 
 ENTRY = {"title": "A cable is hot", "scope": "node", "worst": "warning", "alert": "$port on $node is hot.",
-         "meaning": "m", "impact": "i", "diagnosis": "d", "mitigation": "m"}
+         "meaning": "m", "steps": ["s"]}
 
 
 def write(path, entry):
@@ -18,6 +18,9 @@ def write(path, entry):
     ({"hold": 5}, "like 500ms"),
     ({"worst": "fatal"}, "worst is"),
     ({"severity": "info at first"}, "when it is warning"),
+    ({"steps": []}, "list of sentences"),
+    ({"steps": "Cool it."}, "list of sentences"),
+    ({"steps": [{"Run this": "sensors"}]}, "list of sentences"),
     ({"explained_by": ["cable_cold"]}, "cable_cold"),
     ({"thresholds": {"celsius": {"default": 70}}}, "why"),
     ({"alert": ""}, "has an alert if"),

@@ -62,8 +62,8 @@ def test_the_page_has_every_entry_and_no_dead_link(start_daemon):
     page = http_call(address, "/runbook")
     entries = dict(re.findall(r'(?s)<article[^>]* id="(\w+)">(.*?)</article>', page))
     for entry in read_catalogue(CHECKOUT / "model/catalogue"):
-        for words in (entry.worst, "Meaning.", "Impact.", "Diagnosis.", "Mitigation."):
-            assert words in entries[entry.code], entry.code
+        assert entry.worst in entries[entry.code], entry.code
+        assert entries[entry.code].count("<li>") == len(entry.steps), entry.code
     for name, rule in ALERTS.items():
         assert rule["annotations"]["runbook_url"].partition("#")[2] in entries, name
     for link in re.findall(r'href="(.*?)"', page):
