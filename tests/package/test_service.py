@@ -296,7 +296,7 @@ def test_the_manuals_hooks_cover_a_reload_that_systemd_does_not_see(system):
     refused = system.node.run(f"{AS_NOBODY} rdmawatch release", check=False)
     assert refused.returncode == 1 and "run this as root" in refused.stderr
 
-    manual = (CHECKOUT / "docs/driver-reloads.md").read_text()
+    manual = (CHECKOUT / "docs/maintenance.md").read_text()
     system.sh("mkdir /etc/infiniband\n" + re.search(r"(?s)```sh\n(cd /etc/infiniband.*?)```", manual)[1])
     system.sh("sh /lab/openibd stop start")
     system.bring_up_the_port_after_a_reload(3)
