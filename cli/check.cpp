@@ -92,6 +92,7 @@ int print_check_json(const CheckOutcome& outcome, const CheckFlags& /*own*/) {
   Json document = report_json(outcome.report, Audience::Local);
   if (outcome.daemon) {
     const Json theirs = Json::parse(outcome.daemon->text);
+    for (Json& port : document["ports"]) port.erase("mesh");  // its counts were not taken over
     for (const char* key : {"node", "mesh", "peers", "paths", "queue_pair_owners"}) {
       if (theirs.contains(key)) document[key] = theirs[key];
     }

@@ -1,8 +1,6 @@
 #include "cli/check_verdict.h"
 
 #include <algorithm>
-#include <array>
-#include <set>
 #include <utility>
 
 #include <fmt/format.h>
@@ -34,6 +32,26 @@ void adopt_daemon_roles(Report& own, const DaemonStatus& daemon) {
     }
     assessment.reason = theirs->reason;
   }
+}
+
+// As much as the verdict rests on.
+MeshView mesh_of(const DaemonStatus& daemon) {
+  MeshView mesh{.enabled = daemon.meshed, .members = daemon.members};
+  for (const DaemonStatus::Port& port : daemon.ports)
+    mesh.ports.push_back({.facts = {.device = port.device, .port = port.port}, .left_out = port.left_out});
+  if (daemon.hears_a_peer()) mesh.peers.push_back({.state = PeerState::Answering});
+  for (const DaemonStatus::Path& theirs : daemon.paths) {
+    PathView& path = mesh.paths.emplace_back(PathView{.device = theirs.device,
+                                                      .port = theirs.port,
+                                                      .peer = theirs.peer,
+                                                      .note = theirs.note,
+                                                      .worked = theirs.worked});
+    for (const PathState state : {PathState::Up, PathState::Failed}) {
+      if (name_of(state) == theirs.state) path.seen.state = state;
+    }
+    for (const int dropped : theirs.dropped_traffic_classes) path.dropped_classes.push_back({dropped});
+  }
+  return mesh;
 }
 
 bool concerns_only_unjudged_ports(const Finding& finding, const Report& own) {
@@ -79,104 +97,13 @@ CheckLevel level_of(const Finding& finding) {
   return drains ? CheckLevel::Critical : CheckLevel::Warning;
 }
 
-struct FabricPorts {
-  std::vector<std::string> down;
-  std::vector<std::string> active;
-  std::vector<std::string> unreadable;
-  std::vector<std::string> cut_off;
-  std::vector<const PortAssessment*> untested;  // no heartbeat says whether they reach a peer
-};
-
-bool findings_cut_off(const Report& report, const PortAssessment& port) {
-  return std::any_of(report.findings.begin(), report.findings.end(), [&port](const Finding& finding) {
-    if (finding.device != port.device || finding.port != port.port) return false;
-    return finding.code == Code::PortIsolated || finding.code == Code::NoPeerReachable ||
-           (finding.code == Code::TrafficBlackhole && finding.severity == Severity::Critical);
-  });
-}
-
-// A path that passes only small packets, or only another class or partition, is of no use to a job. A class
-// that is only UCX's default must not stop a site's jobs, but NCCL's does.
-bool no_path_serves_jobs(const Report& report, const PortAssessment& port, const DaemonStatus& daemon) {
-  std::set<std::string> reached;
-  std::set<std::string> useless;
-  for (const DaemonStatus::Path& path : daemon.paths) {
-    if (path.device != port.device || path.port != port.port || path.state != "up") continue;
-    reached.insert(path.peer);
-    const std::vector<int>& dropped = path.dropped_traffic_classes;
-    const bool drops_nccl_class = std::find(dropped.begin(), dropped.end(), 0) != dropped.end();
-    if (drops_nccl_class) useless.insert(path.peer);
-  }
-  for (const Finding& finding : report.findings) {
-    const bool stops_jobs = finding.code == Code::MtuBlackhole || finding.code == Code::TrafficClassDropped ||
-                            (finding.code == Code::PartitionMismatch && reached.contains(finding.peer));
-    if (stops_jobs && finding.severity == Severity::Critical && finding.device == port.device &&
-        finding.port == port.port) {
-      useless.insert(finding.peer);
-    }
-  }
-  return !useless.empty() && useless.size() >= reached.size();
-}
-
-FabricPorts sort_fabric_ports(const Report& report, const DaemonStatus* daemon) {
-  FabricPorts ports;
-  std::vector<std::string> spares;
-  for (const DeviceSnapshot& device : report.snapshot.devices) {
-    for (const PortSnapshot& port : device.ports) {
-      const PortAssessment* assessment = assessment_of(report, device, port);
-      if (assessment == nullptr || maintenance_remaining(report.maintenance, device.name, port.number) > 0s)
-        continue;
-      const std::string name = port_name(device.name, port.number);
-      if (assessment->role == PortRole::Spare) spares.push_back(name);
-      if (assessment->role != PortRole::Fabric) continue;
-      if (port.active()) ports.active.push_back(name);
-      if (!port.state) ports.unreadable.push_back(name);
-      const PathCount paths =
-          daemon != nullptr ? paths_of_port(*daemon, device.name, port.number) : PathCount{};
-      const bool down = port.state && !port.active();
-      if (down) ports.down.push_back(name);
-      if (down || (daemon != nullptr && no_path_serves_jobs(report, *assessment, *daemon)) ||
-          (paths.up == 0 && (paths.failed > 0 || findings_cut_off(report, *assessment)))) {
-        ports.cut_off.push_back(name);
-      } else if (paths.up == 0) {
-        ports.untested.push_back(assessment);
-      }
-    }
-  }
-  // A node that has been dead since its first day has only ports that were never active.
-  if (ports.active.empty() && ports.cut_off.empty() && ports.unreadable.empty() &&
-      report.maintenance.empty()) {
-    ports.cut_off = spares;
-  }
-  return ports;
-}
-
-std::string why_port_is_untested(const PortAssessment& port, const DaemonStatus& daemon) {
-  const auto is_ours = [&port](const auto& each) {
-    return each.port == port.port && each.device == port.device;
-  };
-  for (const DaemonStatus::Port& theirs : daemon.ports) {
-    if (is_ours(theirs) && !theirs.left_out.empty()) return theirs.left_out;
-  }
-  for (const DaemonStatus::Path& path : daemon.paths) {
-    if (is_ours(path) && !path.note.empty()) return path.note;
-  }
-  if (paths_of_port(daemon, port.device, port.port).all > 0) return "no test has ended yet";
-  if (daemon.members == 0) return "the peer list names no other node";
-  return daemon.hears_a_peer() ? "no peer has a port to pair it with" : "no peer answers over TCP";
-}
-
 // Empty when the heartbeat has a result for every fabric port.
 std::string what_is_untested(const FabricPorts& ports, const DaemonStatus* daemon) {
   const std::string all = "connectivity is untested, since ";
   if (daemon == nullptr) return all + "no daemon answers for this node";
   if (!daemon->meshed) return all + "the daemon runs with no peers";
   if (ports.untested.empty()) return ports.active.empty() ? all + "no fabric port is active" : "";
-  std::vector<std::string> names;
-  names.reserve(ports.untested.size());
-  for (const PortAssessment* port : ports.untested) names.push_back(port_name(port->device, port->port));
-  return fmt::format("connectivity is untested on {}: {}", list_in_words(names),
-                     why_port_is_untested(*ports.untested.front(), *daemon));
+  return fmt::format("connectivity is untested on {}: {}", list_in_words(ports.untested), ports.why_untested);
 }
 
 CheckVerdict verdict_of_findings(const std::vector<Finding>& findings) {
@@ -203,26 +130,7 @@ std::string what_is_in_maintenance(const Report& report) {
   return texts.empty() ? "" : list_in_words(texts);
 }
 
-std::string all_well_summary(const Report& report, const FabricPorts& ports) {
-  if (report.snapshot.devices.empty()) return "no RDMA device";
-  const std::string down =
-      ports.down.empty() ? "" : "; down, but no fault so far: " + list_in_words(ports.down);
-  if (ports.active.empty()) return "no fabric port is active" + down;
-  std::string summary = fmt::format("{} fabric {} active", ports.active.size(),
-                                    ports.active.size() == 1 ? "port is" : "ports are");
-  std::vector<std::string> cut_off = ports.cut_off;
-  std::erase_if(cut_off,
-                [&ports](const std::string& name) { return std::ranges::count(ports.down, name) > 0; });
-  if (!cut_off.empty()) summary += ", but no peer is reached on " + list_in_words(cut_off);
-  return summary + down;
-}
-
 }  // namespace
-
-std::string_view name_of(CheckLevel level) {
-  constexpr std::array<std::string_view, 4> kNames{"OK", "WARNING", "CRITICAL", "UNKNOWN"};
-  return kNames[static_cast<std::size_t>(level)];
-}
 
 void merge_daemon_view(Report& own, const DaemonStatus& daemon, const Policy& policy) {
   adopt_daemon_roles(own, daemon);
@@ -244,6 +152,8 @@ void merge_daemon_view(Report& own, const DaemonStatus& daemon, const Policy& po
                 [&own](const Finding& finding) { return concerns_only_unjudged_ports(finding, own); });
   sort_worst_first(merged);
   own.findings = std::move(merged);
+  own.mesh = mesh_of(daemon);
+  if (daemon.health == name_of(Health::Starting)) own.starting = daemon.detail;
   if (daemon.released_until) own.released_until = daemon.released_until;
   own.notices.insert(own.notices.end(), daemon.notices.begin(), daemon.notices.end());
   if (daemon.signal_gaps) keep_shared_gaps(own.snapshot.signal_gaps, *daemon.signal_gaps);
@@ -254,7 +164,8 @@ CheckVerdict check_verdict(const Report& report, const DaemonStatus* daemon, boo
   CheckVerdict verdict = verdict_of_findings(report.findings);
   if (verdict.level == CheckLevel::Critical) return verdict;
 
-  const FabricPorts ports = sort_fabric_ports(report, daemon);
+  const Verdict of_node = verdict_of(report);
+  const FabricPorts& ports = of_node.ports;
   const std::string cause = verdict.summary.empty() ? "" : "; " + verdict.summary;
   if (report.released_until) {
     const std::string released = "the devices are released for a driver reload" + cause;
@@ -282,11 +193,13 @@ CheckVerdict check_verdict(const Report& report, const DaemonStatus* daemon, boo
   }
 
   if (!in_maintenance.empty()) {
-    const std::string others = ports.active.empty() ? "" : "; besides, " + all_well_summary(report, ports);
+    const std::string others = ports.active.empty() ? "" : "; besides, " + ports.summary();
     return {CheckLevel::Ok, "not judged: " + in_maintenance + others};
   }
-  verdict.summary = all_well_summary(report, ports);
+  verdict.summary =
+      report.snapshot.devices.empty() && ports.missing.empty() ? "no RDMA device" : ports.summary();
   if (!untested.empty()) verdict.summary += "; connectivity is untested, since no peers are set";
+  if (of_node.state == Health::Starting) verdict.summary += ". " + of_node.detail;
   return verdict;
 }
 

@@ -61,7 +61,8 @@ void from_json(const Json& json, DaemonStatus::Peer& peer) {
 }
 
 void from_json(const Json& json, DaemonStatus::Path& path) {
-  JSON_GET(json, path, device, port, peer, peer_device, peer_port, state, note, dropped_traffic_classes);
+  JSON_GET(json, path, device, port, peer, peer_device, peer_port, state, note, dropped_traffic_classes,
+           worked);
   get(json, "rtt_seconds", path.rtt);
 }
 
@@ -70,7 +71,10 @@ void from_json(const Json& json, DaemonStatus& status) {
   JSON_REQUIRE(json, status, ports, paths);
   JSON_GET(json, status, node, version, sysfs, time, released_until, maintenance, peers, notices);
   get(json, "queue_pair_owners", status.owners);
-  JSON_GET(json, status, signal_gaps);
+  JSON_GET(json, status, signal_gaps, verdict);
+  const Json health = get_or(json, "health", Json::object());
+  get(health, "state", status.health);
+  JSON_GET(health, status, headline, detail);
   get(get_or(json, "gpudirect", Json::object()), "gpus", status.gpus);
   const Json mesh = get_or(json, "mesh", Json::object());
   get(mesh, "enabled", status.meshed);

@@ -59,6 +59,7 @@ struct DaemonStatus {
     std::string note;
     std::optional<Duration> rtt;
     std::vector<int> dropped_traffic_classes;
+    bool worked = false;
   };
 
   std::string text;  // the whole document
@@ -66,6 +67,11 @@ struct DaemonStatus {
   std::string version;
   std::string sysfs;
   WallTime time;
+  std::string verdict;
+  // An older daemon gives none of these three.
+  std::string health;
+  std::string headline;
+  std::string detail;
   std::optional<WallTime> released_until;
   Maintenance maintenance;
   bool meshed = false;

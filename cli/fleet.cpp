@@ -23,8 +23,6 @@ Examples:
   rdmawatch fleet 'gpu[001-064]' --watch
   hosts=$(rdmawatch fleet --healthy) && srun -w $hosts ...)";
 
-// Longer than it takes to give up on a node that is off, and short of 5 s.
-constexpr Duration kFleetPatience = 4200ms;
 constexpr int kFleetUnknown = static_cast<int>(CheckLevel::Unknown);
 
 struct FleetFlags {
@@ -52,7 +50,7 @@ int watch_fleet(FleetClient& client, const FleetFlags& flags) {
     if (!report && report.error().code == EINTR) break;
     if (!flags.json) {
       const Terminal terminal = Terminal::for_stdout();
-      redraw(report ? report->text(terminal) : terminal.paragraph(report.error().message));
+      redraw(report ? fleet_text(*report, terminal) : terminal.paragraph(report.error().message));
     } else if (report) {
       print_out(json_text(report->json()) + '\n');
     } else {
@@ -76,7 +74,7 @@ int show_fleet(const FleetFlags& flags, const CommonFlags& common) {
     print_out(hosts + '\n');
     return 0;
   }
-  print_out(flags.json ? json_text(report->json()) + '\n' : report->text(Terminal::for_stdout()));
+  print_out(flags.json ? json_text(report->json()) + '\n' : fleet_text(*report, Terminal::for_stdout()));
   return static_cast<int>(report->level());
 }
 

@@ -15,58 +15,18 @@
 
 #include "cli/daemon_client.h"
 #include "cli/daemon_status.h"
-#include "cli/node_names.h"
 #include "config/settings.h"
 #include "daemon/process_limits.h"
 #include "daemon/question_relay.h"
+#include "daemon/relayed_inquiry.h"
 #include "mesh/members/host_list.h"
+#include "mesh/members/node_names.h"
 #include "model/text.h"
-#include "net/connector.h"
 
 namespace rdmawatch {
 namespace {
 
 constexpr Duration kDaemonPatience = 3s;
-
-// An Inquiry that this node's daemon makes.
-class RelayedInquiry {
- public:
-  RelayedInquiry(EventLoop& loop, const SocketAddress& relay, const Questions& questions,
-                 Inquiry::Answered answered)
-      : answered_(std::move(answered)),
-        connector_(loop, {{relay}, steady_now() + kDaemonPatience},
-                   [this, line = json_text(questions) + "\n"](Result<Stream> stream) {
-                     if (!stream) return fail(stream.error());
-                     stream_.emplace(std::move(*stream)).write(line);
-                     receive();
-                   }) {}
-
-  [[nodiscard]] const std::optional<Error>& failure() const { return failure_; }
-
- private:
-  void receive() {
-    stream_->read([this](const Result<std::string_view>& bytes) {
-      if (!bytes) return fail(bytes.error());
-      input_ += *bytes;
-      for (std::size_t end = 0; (end = input_.find('\n')) != std::string::npos; input_.erase(0, end + 1)) {
-        const auto json = parse_json(std::string_view(input_).substr(0, end));
-        if (json && json->contains("error")) return fail({printable(json->value("error", ""))});
-        auto answer = json ? read_json<NodeAnswer>(*json, "answer") : json.error();
-        if (!answer) return fail(answer.error());
-        answered_(std::move(*answer));
-      }
-      receive();
-    });
-  }
-
-  void fail(const Error& error) { failure_ = error.within("this node's daemon cannot ask the others"); }
-
-  Inquiry::Answered answered_;
-  std::optional<Stream> stream_;
-  std::string input_;
-  std::optional<Error> failure_;
-  StreamConnector connector_;
-};
 
 // One line on standard error, which is rewritten and finally erased.
 class ProgressLine {

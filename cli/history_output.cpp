@@ -7,9 +7,9 @@
 
 #include <fmt/format.h>
 
-#include "cli/node_names.h"
 #include "exporters/report_json.h"
 #include "history/typed_time.h"
+#include "mesh/members/node_names.h"
 #include "model/catalogue.h"
 #include "model/text.h"
 #include "model/version.h"
@@ -23,7 +23,7 @@ constexpr std::size_t kMostGapsInSentence = 3;
 std::string named_nodes(const std::set<std::string>& nodes) {
   constexpr std::size_t kLongestHostList = 80;
   if (nodes.size() <= 3) return list_in_words(in_natural_order(nodes));
-  return fmt::format("{} nodes ({})", nodes.size(), some_hosts(nodes, kLongestHostList));
+  return fmt::format("{} nodes ({})", nodes.size(), hosts_in_words(nodes, kLongestHostList));
 }
 
 std::set<std::string> nodes_of(const std::vector<Sighting>& sightings) {

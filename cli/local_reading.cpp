@@ -66,6 +66,7 @@ Report judge_locally(LocalReading reading) {
   }
   report.snapshot = std::move(reading.snapshot);
   report.assessments = std::move(diagnosis.assessments);
+  report.missing_ports = std::move(diagnosis.missing_ports);
   report.maintenance = std::move(diagnosis.maintenance);
   report.findings = std::move(diagnosis.findings);
   report.notices = std::move(reading.notices);

@@ -30,10 +30,10 @@ constexpr int kProbeCannotStart = 2;
 constexpr int kProbeUntested = 3;
 
 constexpr const char* kProbeExamples = R"(Examples:
-  rdmawatch probe gpu002                  Test every port; the daemon on gpu002 is the other end
-  rdmawatch probe --listen gpu001         Be the other end, where no daemon runs
-  rdmawatch probe 172.16.1.9              Also see whether rdma_cm can use this address
-  rdmawatch probe gpu002 --device mlx5_3 --gid-index 0
+  sudo rdmawatch probe gpu002             Test every port; the daemon on gpu002 is the other end
+  sudo rdmawatch probe --listen gpu001    Be the other end, where no daemon runs
+  sudo rdmawatch probe 172.16.1.9         Also see whether rdma_cm can use this address
+  sudo rdmawatch probe gpu002 --device mlx5_3 --gid-index 0
                                           Use the port and GID that a failing job used
 
 Exit code: 0 RDMA works, 1 a step failed, 2 the probe could not start, 3 RDMA could not be tested.)";

@@ -6,7 +6,6 @@
 
 #include <fmt/format.h>
 
-#include "exporters/report_lookup.h"
 #include "model/node_snapshot.h"
 #include "model/text.h"
 
@@ -190,16 +189,13 @@ std::string status_findings(const DaemonStatus& status, const Terminal& terminal
 }
 
 std::string status_heading(const DaemonStatus& status, const Terminal& terminal) {
-  const std::string_view verdict = verdict_word(status.findings, status.maintenance);
-  Tone tone = verdict == "critical" ? Tone::Bad : Tone::Warning;
-  if (verdict == "ok") tone = Tone::Good;
+  Tone tone = status.verdict == "critical" ? Tone::Bad : Tone::Warning;
+  if (status.verdict == "ok") tone = status.health == "healthy" ? Tone::Good : Tone::Plain;
   std::string text = fmt::format(
-      "{}: {} {}\n", terminal.paint(Tone::Strong, status.node), terminal.paint(tone, verdict),
+      "{}: {} {}\n", terminal.paint(Tone::Strong, status.node), terminal.paint(tone, status.verdict),
       terminal.paint(Tone::Faint,
                      fmt::format("(rdmawatch {}, {})", status.version, format_rfc3339(status.time))));
-  for (const MaintenanceWindow& window : status.maintenance) {
-    text += terminal.paragraph("Not judged: " + maintenance_text(window) + ".");
-  }
+  if (!status.headline.empty()) text += terminal.paragraph(status.headline + ". " + status.detail);
   return text;
 }
 

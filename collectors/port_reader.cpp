@@ -14,7 +14,8 @@ namespace {
 constexpr std::size_t kLinkPlace = 6;
 constexpr std::size_t kAddressPlace = 8;
 
-constexpr unsigned kLongestPauseOfState = 30;
+// Short, since the node's verdict is unknown meanwhile.
+constexpr unsigned kLongestPauseOfState = 3;
 constexpr std::size_t kPKeysPerRound = 3;
 constexpr std::size_t kSpareRoceGids = 4;
 // Longer than the window in which the rules count timeouts.

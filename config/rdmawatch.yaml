@@ -51,6 +51,14 @@
 ##   Name Slurm jobs and Kubernetes pods over HTTP and in metrics too.
 #  names_over_http: false
 
+#status_page:
+##   Show every member on this node's page. Whoever can open the page then sees the whole fleet's faults.
+#  fleet: false
+##   The members are asked at most this often, and only while someone looks.
+#  fleet_interval: 30s
+##   Where the page links to for another member. Default: that host, with this daemon's port. For example:
+#  node_url: https://proxy.example.com/rdmawatch/{node}/
+
 ## The heartbeat between nodes is off until peers are set. Give every node the same list, itself included.
 #mesh:
 ##   Any one of these three is enough. For example:

@@ -37,6 +37,14 @@ struct KubernetesSettings {
   bool operator==(const KubernetesSettings&) const = default;
 };
 
+struct StatusPageSettings {
+  bool fleet = false;
+  Duration fleet_interval = 30s;
+  std::string node_url;  // empty: this daemon's scheme and port
+
+  bool operator==(const StatusPageSettings&) const = default;
+};
+
 struct Settings {
   std::string node_name;  // the loader fills in $RDMAWATCH_NODE_NAME, or the host name
   std::string state_dir = "/var/lib/rdmawatch";
@@ -47,6 +55,7 @@ struct Settings {
   std::size_t history_size_mib = 8;
   bool job_names_over_http = false;
   bool bandwidth_test = true;
+  StatusPageSettings status_page;
   MeshSettings mesh;
   AlertmanagerSettings alertmanager;
   KubernetesSettings kubernetes;

@@ -221,6 +221,13 @@ ValueType<std::string> page_url() {
       });
 }
 
+ValueType<std::string> node_url() {
+  return text_type("a URL that starts with http:// or https://, with {node} in it",
+                   [](std::string_view text) {
+                     return text.empty() || (is_url(text) && text.find("{node}") != std::string_view::npos);
+                   });
+}
+
 ValueType<std::vector<std::uint64_t>> whole_numbers(std::uint64_t highest, std::size_t max_items) {
   using List = std::vector<std::uint64_t>;
   using Nodes = std::vector<YAML::Node>;

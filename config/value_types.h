@@ -48,6 +48,7 @@ ValueType<std::string> node_name();
 ValueType<std::string> dns_name();
 ValueType<std::string> ip_address();
 ValueType<std::string> page_url();
+ValueType<std::string> node_url();
 // A lone value stands for a list of one.
 ValueType<std::vector<std::uint64_t>> whole_numbers(std::uint64_t highest, std::size_t max_items);
 ValueType<std::vector<std::string>> globs();

@@ -16,6 +16,7 @@
 #include "collectors/poller.h"
 #include "collectors/process_usage.h"
 #include "daemon/alertmanager_pusher.h"
+#include "daemon/fleet/fleet_cache.h"
 #include "daemon/http/web_server.h"
 #include "daemon/kubernetes/condition_publisher.h"
 #include "daemon/mesh_runner.h"
@@ -24,6 +25,7 @@
 #include "daemon/question_relay.h"
 #include "daemon/service_manager.h"
 #include "daemon/setup.h"
+#include "daemon/start_up.h"
 #include "diagnosis/diagnoser.h"
 #include "exporters/finding_log.h"
 #include "exporters/report_json.h"
@@ -142,21 +144,25 @@ class Daemon {
     return {release_notice_.empty() ? "it has no peers set" : release_notice_};
   }
 
+  void serve_once_read(const std::string& topic, const Topics::Handler& handler) {
+    topics_.serve(topic, Askers::AnyUser, [this, handler](const Json& question, const Reply& reply) {
+      if (!report_) return reply.send(Error{"it has not finished its first reading"});
+      handler(question, reply);
+    });
+  }
+
   void serve_questions() {
     topics_.serve(kLoadTopic, Askers::KeyHolders,
                   [this](const Json& question, const Reply& reply) { loads_.answer(question, reply); });
-    topics_.serve("status", Askers::AnyUser, [this](const Json& /*question*/, const Reply& reply) {
-      if (!report_) return reply.send(Error{"it has not finished its first reading"});
-      reply.send(summary_json(*report_, may_name_jobs(reply)));
+    serve_once_read("status", [this](const Json& question, const Reply& reply) {
+      reply.send(summary_json(*report_, may_name_jobs(reply), question.contains("rails")));
     });
-    topics_.serve("history", Askers::AnyUser, [this](const Json& question, const Reply& reply) {
-      if (!report_) return reply.send(Error{"it has not finished its first reading"});
+    serve_once_read("history", [this](const Json& question, const Reply& reply) {
       const auto query = read_json<TimelineQuery>(question, "the question");
       reply.send(query ? timeline_->answer(*query, may_name_jobs(reply)) : query.error());
     });
-    topics_.serve(kReachPortsTopic, Askers::AnyUser, [this](const Json& /*question*/, const Reply& reply) {
+    serve_once_read(kReachPortsTopic, [this](const Json& /*question*/, const Reply& reply) {
       if (!mesh_) return reply.send(why_no_mesh());
-      if (!report_) return reply.send(Error{"it has not finished its first reading"});
       reply.send(Json(reach_ports_of(mesh_->view(steady_now()), report_->assessments, report_->findings)));
     });
     topics_.serve(kReachTopic, Askers::AnyUser, [this](const Json& question, const Reply& reply) {
@@ -170,7 +176,17 @@ class Daemon {
     return {.url = web_.url() + "/runbook", .is_own = true};
   }
 
+  // Members are taken to listen as this one does.
+  [[nodiscard]] PageOffers page_offers() const {
+    PageOffers offers{settings_.status_page.node_url, settings_.status_page.fleet};
+    if (const std::string own = web_.url(); offers.node_url.empty() && !own.empty())
+      offers.node_url = own.substr(0, own.find(':')) + "://{node}" + own.substr(own.rfind(':')) + '/';
+    return offers;
+  }
+
   Status open_web() {
+    web_.routes().set_fleet(
+        [this](Instant now) { return fleet_.document(now, settings_.status_page.fleet_interval); });
     web_.routes().set_alertmanager_health([this] { return pusher_.health(); });
     if (!options_.web_config_file.empty()) {
       if (Status used = web_.use_web_config(options_.web_config_file); !used) return used;
@@ -314,12 +330,16 @@ class Daemon {
     if (diagnosis.history) state_->save(std::move(*diagnosis.history));
     report->findings = std::move(diagnosis.findings);
     report->assessments = std::move(diagnosis.assessments);
+    report->missing_ports = std::move(diagnosis.missing_ports);
     report->queue_pair_owners = owners_.owners_for(*report);
     report->job_names_over_http = settings_.job_names_over_http;
     timeline_->record(*report, settings_.policy.poll_interval);
+    report->starting =
+        awaited_at_start(*report, timeline_->interrupted_faults(), settings_.policy, now.steady - started_);
     report->notices = notices();
     report->process = usage_;
     report->runbook = runbook_link();
+    report->page = page_offers();
 
     report_ = report;
     web_.routes().publish(report_);
@@ -365,6 +385,7 @@ class Daemon {
 
   PrivateLoop private_loop_;  // first, so that it outlives all that uses it
   EventLoop& loop_ = private_loop_.get();
+  Instant started_ = steady_now();
   SignalWatch signals_;
   DaemonOptions options_;
   Settings settings_;
@@ -395,6 +416,7 @@ class Daemon {
                      }};
   Topics topics_;
   QuestionRelay relay_{loop_, topics_, [this] { return membership(); }};
+  FleetCache fleet_{loop_, relay_socket(options_.socket), [this] { return membership(); }};
   std::unique_ptr<MeshRunner> mesh_;
 };
 

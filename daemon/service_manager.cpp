@@ -9,7 +9,7 @@
 
 #include <fmt/format.h>
 
-#include "exporters/report_lookup.h"
+#include "exporters/verdict.h"
 #include "model/catalogue.h"
 #include "model/text.h"
 
@@ -54,13 +54,10 @@ void ServiceManager::end_reload() const {
 void ServiceManager::stopping() const { notify("STOPPING=1"); }
 
 std::string service_status_line(const Report& report) {
-  const auto unread = std::ranges::count_if(report.snapshot.devices, [](const DeviceSnapshot& device) {
-    return device.stalled_for && device.ports.empty();
-  });
-  const std::string_view verdict = verdict_word(report.findings, report.maintenance);
-  std::string line = fmt::format("{}: ", verdict);
-  if (unread > 0 && verdict == "ok") {
-    line = fmt::format("unknown: {} of {} devices not read yet", unread, report.snapshot.devices.size());
+  const Verdict verdict = verdict_of(report);
+  std::string line = fmt::format("{}: ", verdict_word(verdict.state));
+  if (verdict.state == Health::Unknown || verdict.state == Health::Starting) {
+    line += verdict.detail;
   } else if (!report.findings.empty()) {
     const Finding& worst = report.findings.front();
     line += fmt::format("{}: {}", name_of(worst.code), worst.summary);

@@ -177,6 +177,7 @@ struct DiagnoserState {
       port.assessment.fault = tracker.fault_of(port.device.name, port.now.number);
       diagnosis.assessments.push_back(std::move(port.assessment));
     }
+    diagnosis.missing_ports = std::move(node.missing_ports);
     if (history != saved) diagnosis.history = saved = history;
     return diagnosis;
   }

@@ -18,6 +18,7 @@ namespace rdmawatch {
 struct Diagnosis {
   std::vector<Finding> findings;  // the worst first
   std::vector<PortAssessment> assessments;
+  std::vector<MissingPort> missing_ports;
   std::vector<Finding> started;  // in this update; also those whose severity, scope or culprit changed
   std::vector<Finding> cleared;
   std::optional<Instant> due;          // update again by then: a hold or clear time runs out

@@ -50,7 +50,8 @@ std::string explanation_json(const Explanation& explanation, WallTime now, const
     }
   }
   Json document = report_json(report, Audience::Network);
-  for (const char* of_a_daemon : {"mesh", "peers", "collectors", "notices"}) document.erase(of_a_daemon);
+  for (const char* of_a_daemon : {"health", "missing_ports", "mesh", "peers", "collectors", "notices"})
+    document.erase(of_a_daemon);
   if (explanation.recognised.empty() || (explanation.shows_errors && document["verdict"] == "ok"))
     document["verdict"] = "unknown";
   for (std::size_t index = 0; index < explanation.findings.size(); ++index) {

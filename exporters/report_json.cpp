@@ -8,6 +8,7 @@
 
 #include "exporters/measure_names.h"
 #include "exporters/report_lookup.h"
+#include "exporters/verdict.h"
 #include "model/catalogue.h"
 #include "model/signals_json.h"
 #include "model/version.h"
@@ -134,7 +135,8 @@ Json peer_json(const PeerView& peer, Moment now) {
 
 Json path_json(const PathView& path, Moment now) {
   Json object;
-  JSON_PUT(object, path, device, port, peer, peer_device, peer_port, cross_rail, beats_sent, beats_failed);
+  JSON_PUT(object, path, device, port, peer, peer_device, peer_port, cross_rail, worked, beats_sent,
+           beats_failed);
   put(object, "state", path.seen.state);
   put_unless_empty(object, "note", path.note);
   if (path.seen.state != PathState::Unknown) put(object, "since", wall_time_of(path.seen.since, now));
@@ -179,6 +181,32 @@ Json collector_json(const CollectorStatus& collector) {
   return object;
 }
 
+Json health_json(const Verdict& verdict) {
+  Json object{{"fabric_ports", verdict.ports.expected},
+              {"active_ports", verdict.ports.active.size() + verdict.ports.active_in_maintenance}};
+  JSON_PUT(object, verdict, state, headline, detail);
+  return object;
+}
+
+Json missing_port_json(const MissingPort& missing) {
+  Json object = Json::object();
+  put_unless_empty(object, "device", missing.device);
+  JSON_PUT(object, missing, port);
+  return object;
+}
+
+void put_paths_of_port(Json& object, const Report& report, PortId port, bool with_rails) {
+  int up = 0;
+  for (const PathView& path : report.mesh.paths) {
+    if (path.port_id != port) continue;
+    up += path.seen.state == PathState::Up ? 1 : 0;
+    if (with_rails && path.worked && !path.cross_rail)
+      object["reached"].push_back(
+          {{"node", path.peer}, {"port", port_name(path.peer_device, path.peer_port)}});
+  }
+  object["paths_up"] = up;
+}
+
 }  // namespace
 
 void to_json(Json& json, const JobName& job) {
@@ -217,11 +245,14 @@ void from_json(const Json& json, ReportedFinding& reported) {
 }
 
 Json report_json(const Report& report, Audience audience) {
+  const Verdict verdict = verdict_of(report);
   Json document{{"schema", 1},
                 {"version", version()},
                 {"node", report.node},
                 {"time", format_rfc3339(report.now.wall)},
-                {"verdict", verdict_word(report.findings, report.maintenance)}};
+                {"verdict", verdict_word(verdict.state)},
+                {"health", health_json(verdict)},
+                {"missing_ports", array_of(report.missing_ports, missing_port_json)}};
   JSON_PUT(document, report, findings, notices, released_until);
   if (audience == Audience::Local || report.job_names_over_http)
     put_jobs(document["findings"], report.findings);
@@ -245,6 +276,10 @@ Json report_json(const Report& report, Audience audience) {
     JSON_PUT(document["gpudirect"], direct, peer_memory, gpu_dma_buf, virtual_machine, acs_redirects);
   }
   JSON_PUT(document, report.snapshot, signal_gaps);
+  if (report.page.fleet || !report.page.node_url.empty()) {
+    JSON_PUT(document["page"], report.page, fleet);
+    put_unless_empty(document["page"], "node_url", report.page.node_url);
+  }
   if (audience == Audience::Local) {
     JSON_PUT(document, report, queue_pair_owners);
     put_unless_empty(document, "sysfs", report.sysfs);
@@ -252,9 +287,10 @@ Json report_json(const Report& report, Audience audience) {
   return document;
 }
 
-Json summary_json(const Report& report, bool with_jobs) {
+Json summary_json(const Report& report, bool with_jobs, bool with_rails) {
   Json document{{"version", version()}, {"node", report.node}, {"ports", Json::array()}};
   JSON_PUT(document, report, released_until);
+  put_unless_empty(document, "starting", report.starting);
   // The worst come first, and these fit into an answer.
   constexpr std::size_t kMostFindings = 400;
   const std::span findings(report.findings.data(), std::min(report.findings.size(), kMostFindings));
@@ -282,10 +318,13 @@ Json summary_json(const Report& report, bool with_jobs) {
       if (meshed == report.mesh.ports.end() || !meshed->left_out.empty()) continue;
       put(object, "gid_index", meshed->facts.gid_index);
       put_unless_empty(object, "switch", meshed->facts.switch_name);
-      object["paths_up"] = std::ranges::count_if(report.mesh.paths, [&](const PathView& path) {
-        return path.device == device.name && path.port == port.number && path.seen.state == PathState::Up;
-      });
+      put_paths_of_port(object, report, assessment->id, with_rails);
     }
+  }
+  for (const MissingPort& missing : report.missing_ports) {
+    if (missing.device.empty()) continue;
+    document["ports"].emplace_back(missing_port_json(missing))["in_maintenance"] =
+        maintenance_remaining(report.maintenance, missing.device, missing.port) > 0s;
   }
   return document;
 }

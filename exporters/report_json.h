@@ -18,7 +18,7 @@ enum class Audience : std::uint8_t {
 Json report_json(const Report& report, Audience audience);
 
 // The part of it that a member tells a command about the fleet.
-Json summary_json(const Report& report, bool with_jobs = false);
+Json summary_json(const Report& report, bool with_jobs = false, bool with_rails = false);
 
 // A finding as it is read back, perhaps from a later release.
 struct ReportedFinding {

@@ -57,11 +57,4 @@ std::string format_guid(std::optional<std::uint64_t> guid) {
                      (*guid >> 16U) & 0xffffU, *guid & 0xffffU);
 }
 
-std::string_view verdict_word(const std::vector<Finding>& findings, const Maintenance& maintenance) {
-  Severity worst = Severity::Info;
-  for (const Finding& finding : findings) worst = std::max(worst, finding.severity);
-  if (worst != Severity::Info) return name_of(worst);
-  return maintenance.empty() ? "ok" : "maintenance";
-}
-
 }  // namespace rdmawatch

@@ -29,7 +29,4 @@ const std::string& member_name(const Report& report);
 // "0c42:a103:0001:65fc", as sysfs writes it; empty when unknown.
 std::string format_guid(std::optional<std::uint64_t> guid);
 
-// "critical" or "warning"; else "maintenance", since not everything is judged then, or "ok".
-std::string_view verdict_word(const std::vector<Finding>& findings, const Maintenance& maintenance);
-
 }  // namespace rdmawatch

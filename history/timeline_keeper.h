@@ -27,6 +27,7 @@ class TimelineKeeper {
   void set_size(std::size_t size_bytes);
   // Also gives the report's findings their jobs, and their ages from before a restart.
   void record(Report& report, Duration poll_interval);
+  [[nodiscard]] std::vector<Finding> interrupted_faults() const { return recorder_.interrupted_faults(); }
   // Fails until the first report.
   [[nodiscard]] Result<Json> answer(const TimelineQuery& query, bool with_jobs) const;
   [[nodiscard]] std::vector<std::string> notices() const;

@@ -235,6 +235,16 @@ void TimelineRecorder::record(Report& report) {
   give_up_on_interrupted(report);
 }
 
+std::vector<Finding> TimelineRecorder::interrupted_faults() const {
+  std::vector<Finding> faults;
+  for (const auto& [key, entry] : interrupted_) {
+    const auto code = code_named(entry.code);
+    if (code && entry.severity != Severity::Info)
+      faults.push_back({.code = *code, .device = entry.device, .port = entry.port, .peer = entry.peer});
+  }
+  return faults;
+}
+
 void TimelineRecorder::stop(WallTime now) {
   for (auto& [key, followed] : followed_) {
     TimelineEntry& entry = followed.entry;

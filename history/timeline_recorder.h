@@ -26,6 +26,8 @@ class TimelineRecorder {
   void restore(SavedTimeline saved, const Report& first);
   // Also gives the report's findings their jobs, and their ages from before a restart.
   void record(Report& report);
+  // The faults that held before the restart, and have been neither found again nor shown to be over.
+  [[nodiscard]] std::vector<Finding> interrupted_faults() const;
   // Stores the latest counters of what still holds.
   void stop(WallTime now);
 

@@ -39,6 +39,17 @@ struct Impairment {
   std::optional<Instant> doubted_at;  // when something last spoke against the port as the cause
 };
 
+// A fabric port whose device is gone.
+struct MissingPort {
+  std::string device;       // its last name, or its PCI address; empty if only a count falls short
+  std::optional<int> port;  // empty if the device was never seen
+
+  [[nodiscard]] std::string name() const {
+    if (device.empty()) return "an expected port";
+    return port ? port_name(device, *port) : device;
+  }
+};
+
 // The diagnosis of one port, apart from its findings.
 struct PortAssessment {
   PortId id = 0;

@@ -160,6 +160,10 @@ std::string list_in_words(const std::vector<std::string>& items, std::size_t max
   return words;
 }
 
+std::string count_of(std::size_t count, std::string_view thing) {
+  return fmt::format("{} {}{}", count, thing, count == 1 ? "" : "s");
+}
+
 std::string format_rate(std::uint64_t bits_per_second) {
   return fmt::format("{:g} Gb/s", static_cast<double>(bits_per_second) / 1e9);
 }

@@ -37,6 +37,9 @@ bool natural_less(std::string_view left, std::string_view right);
 // "a", "a and b", "a, b and 5 more".
 std::string list_in_words(const std::vector<std::string>& items, std::size_t max_shown = 4);
 
+// "1 node", "3 nodes".
+std::string count_of(std::size_t count, std::string_view thing);
+
 // "400 Gb/s", "2.5 Gb/s".
 std::string format_rate(std::uint64_t bits_per_second);
 

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "exporters/report_json.h"
+#include "exporters/verdict.h"
 #include "model/json.h"
 
 namespace rdmawatch {
@@ -88,6 +89,10 @@ std::string probe_json(const ProbeRequest& request, const ProbeOutcome& outcome,
   report.findings = outcome.findings;
   report.mesh.paths = outcome.paths;
   Json document = report_json(report, Audience::Local);
+  // A probe judges one pair, and not the node.
+  document.erase("health");
+  document["verdict"] =
+      verdict_word(verdict_of({.maintenance = report.maintenance, .findings = report.findings}).state);
   Json& probe = document["probe"] = {{"peer", request.peer.name},
                                      {"result", name_of(outcome.verdict())},
                                      {"duration_seconds", to_seconds(took)},

@@ -20,8 +20,8 @@ HttpResponse document(const HttpRequest& request, std::string_view content_type,
   return response;
 }
 
-HttpResponse not_ready() {
-  HttpResponse response = plain_response(503, "rdmawatch has not finished its first reading.");
+HttpResponse not_ready(const std::string& why = "rdmawatch has not finished its first reading.") {
+  HttpResponse response = plain_response(503, why);
   response.headers["Retry-After"] = "1";
   return response;
 }
@@ -60,14 +60,14 @@ HttpResponse Routes::route(const HttpRequest& request, Audience audience, Instan
   if (path == "/-/ready") return report_ ? plain_response(200, "rdmawatch is ready.") : not_ready();
   if (path == "/metrics" && report_ && request.from_prometheus) last_scrape_ = now;
   if (path == "/metrics") return report_ ? document(request, kMetricsType, metrics(now)) : not_ready();
-  if (path == "/api/v1/status") return report_ ? document(request, kJsonType, status(audience)) : not_ready();
-  if (path == "/api/v1/throughput") {
-    return report_ ? document(request, kJsonType, history_.json(report_->now.steady) + "\n") : not_ready();
-  }
-  if (path == "/api/v1/history" && timeline_) return report_ ? timeline(request, audience) : not_ready();
-  if (audience == Audience::Local && local_documents_.contains(path)) {
-    return report_ ? document(request, kJsonType, local_documents_.at(path)(*report_)) : not_ready();
-  }
+  if (path.starts_with("/api/v1/") && !report_) return not_ready();
+  if (path == "/api/v1/status") return document(request, kJsonType, status(audience));
+  if (path == "/api/v1/throughput")
+    return document(request, kJsonType, history_.json(report_->now.steady) + "\n");
+  if (path == "/api/v1/history" && timeline_) return timeline(request, audience);
+  if (path == "/api/v1/fleet" && fleet_) return fleet(request, now);
+  if (audience == Audience::Local && local_documents_.contains(path))
+    return document(request, kJsonType, local_documents_.at(path)(*report_));
   if (const PageFile* file = status_page_file(path)) {
     HttpResponse response = document(request, file->content_type, std::string(file->text));
     response.headers["Content-Security-Policy"] = kStatusPagePolicy;
@@ -84,6 +84,13 @@ HttpResponse Routes::timeline(const HttpRequest& request, Audience audience) con
   if (!window) return plain_response(400, window.error().message);
   const auto answer = timeline_({*window}, audience == Audience::Local || report_->job_names_over_http);
   return answer ? document(request, kJsonType, json_text(*answer) + "\n") : not_ready();
+}
+
+HttpResponse Routes::fleet(const HttpRequest& request, Instant now) const {
+  if (!report_->page.fleet)
+    return plain_response(404, "The fleet view is off: status_page.fleet turns it on.");
+  auto text = fleet_(now);
+  return text ? document(request, kJsonType, std::move(*text)) : not_ready(text.error().message);
 }
 
 std::string Routes::metrics(Instant now) {

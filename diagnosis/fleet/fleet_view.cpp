@@ -30,6 +30,7 @@ NodeStanding standing_of(const NodeSummary& node, const std::vector<FleetCause>&
   if (node.released) return {Maintenance, "the devices are released for a driver reload"};
   const std::string planned = ports_where(node, [](const SummaryPort& port) { return port.in_maintenance; });
   if (!planned.empty()) return {Maintenance, planned};
+  if (!node.starting.empty()) return {Unknown, "its daemon is starting"};
   if (node.ports.empty()) return {Unknown, "it has no fabric port"};
   const std::string inactive = ports_where(node, [](const SummaryPort& port) { return !port.active; });
   if (!inactive.empty()) return {Unknown, "not active, but no fault so far: " + inactive};
@@ -43,6 +44,28 @@ NodeStanding standing_of(const NodeSummary& node, const std::vector<FleetCause>&
 std::string_view name_of(NodeHealth health) {
   constexpr std::array<std::string_view, 5> kNames{"healthy", "faulty", "impaired", "maintenance", "unknown"};
   return kNames.at(static_cast<std::size_t>(health));
+}
+
+NodeStanding standing_of_port(const NodeSummary& node, const SummaryPort& port,
+                              const std::vector<FleetCause>& causes) {
+  using enum NodeHealth;
+  const std::string device = port.name.substr(0, port.name.rfind('/'));
+  for (const FleetCause& cause : causes) {
+    if (cause.culprits.contains(node.node) &&
+        (cause.places.contains(port.name) || cause.places.contains(device)))
+      return {Faulty, cause.finding.code};
+  }
+  for (const SummaryFinding& finding : node.findings) {
+    if (finding.scope != Scope::Fabric || (finding.place != port.name && finding.place != device)) continue;
+    for (const FleetCause& cause : causes) {
+      if (cause.impaired.contains(node.node) && cause.codes.contains(finding.code))
+        return {Impaired, finding.code};
+    }
+  }
+  if (port.in_maintenance || node.in_maintenance || node.released) return {Maintenance};
+  if (!port.active) return {Unknown, "not active"};
+  if (port.paths_up == 0) return {Unknown, "no heartbeat has reached a peer"};
+  return {Healthy};
 }
 
 FleetView view_fleet(std::span<const NodeSummary> nodes) {

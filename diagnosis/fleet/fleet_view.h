@@ -32,5 +32,7 @@ struct FleetView {
 };
 
 FleetView view_fleet(std::span<const NodeSummary> nodes);
+NodeStanding standing_of_port(const NodeSummary& node, const SummaryPort& port,
+                              const std::vector<FleetCause>& causes);
 
 }  // namespace rdmawatch

@@ -22,8 +22,10 @@ void from_json(const Json& json, SummaryFinding& finding) {
   finding.peer_place = place_in(json, "peer_device", "peer_port");
 }
 
+void from_json(const Json& json, NodePort& place) { JSON_REQUIRE(json, place, node, port); }
+
 void from_json(const Json& json, SummaryPort& port) {
-  JSON_GET(json, port, in_maintenance, board_id, firmware, mtu, gid_index, paths_up);
+  JSON_GET(json, port, in_maintenance, board_id, firmware, mtu, gid_index, paths_up, reached);
   get(json, "rate_bits_per_second", port.bits_per_second);
   get(json, "switch", port.switch_name);
   port.name = place_in(json, "device", "port");
@@ -34,6 +36,7 @@ void from_json(const Json& json, SummaryPort& port) {
 void from_json(const Json& json, NodeSummary& summary) {
   JSON_REQUIRE(json, summary, version, in_maintenance, findings, ports);
   require(json, "node", summary.node_name);
+  JSON_GET(json, summary, starting);
   summary.reached = true;
   summary.released = json.contains("released_until");
   std::erase_if(summary.findings, [](const auto& finding) { return finding.severity == Severity::Info; });

@@ -28,6 +28,13 @@ struct SummaryFinding {
   [[nodiscard]] bool is(Code known) const { return code == name_of(known); }
 };
 
+struct NodePort {
+  std::string node;
+  std::string port;
+
+  auto operator<=>(const NodePort&) const = default;
+};
+
 // A fabric port. Zero or empty stands for unknown.
 struct SummaryPort {
   std::string name;
@@ -41,6 +48,7 @@ struct SummaryPort {
   std::optional<int> gid_index;
   std::string switch_name;
   int paths_up = 0;
+  std::vector<NodePort> reached;  // on its own rail; only if the question asks for rails
 };
 
 struct NodeSummary {
@@ -51,6 +59,7 @@ struct NodeSummary {
   bool reached = false;    // its daemon is there, also if it gave no findings
   bool in_maintenance = false;
   bool released = false;
+  std::string starting;                  // what its daemon has yet to learn
   std::vector<SummaryFinding> findings;  // none of severity info
   std::vector<SummaryPort> ports;
 };

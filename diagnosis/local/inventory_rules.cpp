@@ -32,6 +32,9 @@ void report_lost(NodeContext& node, const DeviceHistory& device) {
   const bool name_taken = std::any_of(node.snapshot.devices.begin(), node.snapshot.devices.end(),
                                       [&device](const auto& present) { return present.name == device.name; });
   const std::string& name = name_taken ? device.id : device.name;
+  for (const PortHistory& port : device.ports) {
+    if (is_missed(node, device, port)) node.missing_ports.push_back({name, port.number});
+  }
   const BareAdapter* bare = bare_adapter_at(node.snapshot, device.id);
   Finding finding = device_missing_finding(
       name, fmt::format("RDMA device {} is gone.", name),
@@ -63,12 +66,14 @@ void report_bare(NodeContext& node, const BareAdapter& adapter) {
       fmt::format("{} If it is not meant to be used: `rdmawatch retire {}`.", kLoadDriverAdvice,
                   adapter.address));
   finding.evidence = {bare_adapter_text(adapter)};
+  node.missing_ports.push_back({adapter.address});
   if (node.just_booted()) apply_boot_grace(node, finding);
   node.report(std::move(finding));
 }
 
 void report_shortfall(NodeContext& node, int lacking) {
   const int expected = node.policy.expect.active_ports.value_or(0);
+  node.missing_ports.resize(node.missing_ports.size() + static_cast<std::size_t>(lacking));
   const auto& candidates = node.shortfall.candidates;
   Finding finding = candidates.empty()
                         ? device_missing_finding({}, {}, "Compare `lspci` and `dmesg` with a healthy node's.")

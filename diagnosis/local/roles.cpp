@@ -263,13 +263,16 @@ std::vector<const DeviceHistory*> absent_devices(const NodeContext& node) {
   return absent;
 }
 
+bool is_missed(const NodeContext& node, const DeviceHistory& device, const PortHistory& port) {
+  return port.fabric && !is_retired(node, device.id, device.node_guid, port.number) &&
+         role_in_settings(node.policy.devices, device.name, port.number) != PortRole::Auxiliary;
+}
+
 std::vector<const DeviceHistory*> lost_devices(const NodeContext& node) {
   std::vector<const DeviceHistory*> lost = absent_devices(node);
   std::erase_if(lost, [&node](const DeviceHistory* device) {
-    return std::ranges::none_of(device->ports, [&](const PortHistory& port) {
-      return port.fabric && !is_retired(node, device->id, device->node_guid, port.number) &&
-             role_in_settings(node.policy.devices, device->name, port.number) != PortRole::Auxiliary;
-    });
+    return std::ranges::none_of(device->ports,
+                                [&](const PortHistory& port) { return is_missed(node, *device, port); });
   });
   return lost;
 }

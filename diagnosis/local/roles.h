@@ -18,5 +18,7 @@ std::vector<std::string> unmatched_fabric_patterns(const NodeContext& node);
 std::vector<const DeviceHistory*> absent_devices(const NodeContext& node);
 // Those of them that the operator has not written off.
 std::vector<const DeviceHistory*> lost_devices(const NodeContext& node);
+// Whether this port of an absent device makes it a lost one.
+bool is_missed(const NodeContext& node, const DeviceHistory& device, const PortHistory& port);
 
 }  // namespace rdmawatch

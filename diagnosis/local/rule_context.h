@@ -63,6 +63,7 @@ struct NodeContext {
   std::optional<Instant> released_until;  // of this boot's latest driver reload
   std::vector<PortContext> ports;
   Shortfall shortfall;
+  std::vector<MissingPort> missing_ports;
   std::vector<Detection> detections;
 
   void report(Finding finding) { detections.push_back({std::move(finding)}); }

@@ -145,7 +145,7 @@ class CauseWriter {
   [[nodiscard]] std::string peers() const {
     std::set<std::string> names;
     for (const PathFault& fault : cause_.faults) names.insert(matrix_.node_name(fault.far));
-    return hosts_in_words({names.begin(), names.end()});
+    return hosts_in_words(names);
   }
 
   [[nodiscard]] std::string common_switch() const {

@@ -116,12 +116,4 @@ void ReachMatrix::count(std::size_t port, const PathOutcome& outcome) {
   }
 }
 
-std::string hosts_in_words(std::vector<std::string> names) {
-  constexpr std::size_t kLongestList = 200;
-  std::ranges::sort(names, natural_less);
-  names.erase(std::unique(names.begin(), names.end()), names.end());
-  std::string list = compress_host_list(names);
-  return list.size() <= kLongestList ? list : list_in_words(names, 8);
-}
-
 }  // namespace rdmawatch

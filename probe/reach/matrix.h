@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "mesh/members/node_names.h"
 #include "mesh/questions/inquiry.h"
 #include "probe/reach/questions.h"
 
@@ -97,8 +98,5 @@ class ReachMatrix {
   std::deque<PathOutcome> outcomes_{PathOutcome{}};
   std::multimap<std::string, std::uint32_t> outcomes_by_reason_;
 };
-
-// A Slurm host list, cut short where it would fill a screen.
-std::string hosts_in_words(std::vector<std::string> names);
 
 }  // namespace rdmawatch

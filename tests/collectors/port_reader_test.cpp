@@ -101,6 +101,13 @@ TEST_F(PolledPort, AFileThatKeepsFailingIsReadEverLessOftenAndCanRecover) {
   EXPECT_EQ(counter_value(poll_port(Backoff::kLongestPause), "port_rcv_packets"), 5U);
 }
 
+TEST_F(PolledPort, AStateThatWasUnreadableForLongIsKnownAgainWithinThreePolls) {
+  set({{"state", "garbled"}});
+  EXPECT_FALSE(poll_port(100).state);
+  set({{"state", "4: ACTIVE"}});
+  EXPECT_TRUE(poll_port(3).active());
+}
+
 TEST_F(PolledPort, AValueThatCanNoLongerBeReadIsAbsent) {
   poll();
   std::filesystem::remove(at(port_path("mlx5_0") + "counters/port_rcv_packets"));

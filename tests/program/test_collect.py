@@ -222,5 +222,5 @@ def test_a_poll_costs_at_most_six_firmware_commands_a_port(tree, watch, kind, li
 
 def test_a_daemon_that_has_read_no_device_is_not_ok(tree, watch):
     with tree.add("mlx5_0").port.hung():
-        assert "ready: unknown: 1 of 1 devices not read yet" in watch(
+        assert "ready: unknown: No fabric port is active; cannot read the state of mlx5_0." in watch(
             findings={"collector_stalled": {"hold": "1h"}}).log()

@@ -6,6 +6,7 @@ import pty
 import signal
 import socket
 import subprocess
+import urllib.error
 
 import pytest
 
@@ -123,3 +124,30 @@ def test_the_relay_names_what_is_wrong_with_a_request(node, request_line, compla
         relay.sendall(request_line)
         assert complaint in relay.makefile().readline()
     assert answers(ask(node)) == {"node1": "answered"}
+
+
+def page_view(daemon):
+    try:
+        return json.loads(daemon.get("/api/v1/fleet"))
+    except urllib.error.HTTPError as refusal:
+        return refusal.code
+
+
+def test_the_pages_view_is_opt_in_and_viewers_share_one_round(fleet):
+    first, *_ = start(fleet, 3)
+    assert page_view(first) == 404 and first.status()["page"] == {
+        "fleet": False, "node_url": f"http://{{node}}:{first.port}/"}
+    fleet.ports[2].down()
+    wait_for(lambda: ask(first)["causes"], "the cause", timeout=60)
+
+    first.reload(fleet.settings(ADDRESSES[0], peers=PEERS)
+                 | {"status_page": {"fleet": True, "fleet_interval": "1h"}})
+    assert page_view(first) == 503
+    view = wait_for(lambda: (now := page_view(first)) != 503 and now, "the first round")
+    assert (view["rails"], view["causes"][0]["culprit"]) == (["mlx5_0/1"], "gpu3 mlx5_0/1")
+    assert {node["node"]: [(port["rail"], port["state"]) for port in node["ports"]]
+            for node in view["nodes"]} == {
+        "gpu1": [(0, "unknown")], "gpu2": [(0, "unknown")], "gpu3": [(0, "faulty")], "gpu4": []}
+
+    wait_for(lambda: page_view(first)["age_seconds"] > 1, "a second of views")
+    assert page_view(first)["time"] == view["time"]

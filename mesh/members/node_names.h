@@ -18,10 +18,19 @@ std::vector<std::string> in_natural_order(const Names& names) {
 
 // As a Slurm host list if that is at most `widest` long, and otherwise the first few.
 template <typename Names>
-std::string some_hosts(const Names& names, std::size_t widest = 40) {
-  const std::vector<std::string> sorted = in_natural_order(names);
+std::string hosts_in_words(const Names& names, std::size_t widest = 200) {
+  constexpr std::size_t kRoomForAName = 25;
+  std::vector<std::string> sorted = in_natural_order(names);
+  sorted.erase(std::unique(sorted.begin(), sorted.end()), sorted.end());
   std::string list = compress_host_list(sorted);
-  return list.size() <= widest ? list : list_in_words(sorted, 2);
+  return list.size() <= widest ? list
+                               : list_in_words(sorted, std::max<std::size_t>(2, widest / kRoomForAName));
+}
+
+// For a cell of a table.
+template <typename Names>
+std::string some_hosts(const Names& names) {
+  return hosts_in_words(names, 40);
 }
 
 }  // namespace rdmawatch
