@@ -20,7 +20,8 @@ def path(peer, state, **more):
 
 def status_document(tree, **fields):
     """Of a meshed node with one fabric port."""
-    return {"schema": 1, "verdict": "ok", "node": "gpu1", "time": "2026-01-31T12:00:00.000Z", "mesh": {"enabled": True},
+    return {"schema": 1, "verdict": "ok", "node": "gpu1", "time": "2026-01-31T12:00:00.000Z",
+            "mesh": {"enabled": True},
             "sysfs": str(tree.sysfs.resolve()), "ports": [PORT | {"state": "ACTIVE", "role": "fabric"}],
             "paths": [], "findings": []} | fields
 

@@ -64,8 +64,8 @@ def test_a_restart_during_a_fault_is_starting_and_then_the_fault_with_its_age(no
     tree.add("mlx5_0").set_pci_link(width=8)
     node.configure({"findings": {"pcie_degraded": {"hold": "1s"}}})
     since = node.start().wait_for_finding("pcie_degraded")["since"]
-    node.wait_until(lambda: any("pcie_degraded" in file.read_text() for file in node.state_dir.glob("*.jsonl")),
-                    "the history's file")
+    history = node.state_dir / "history.jsonl"
+    node.wait_until(lambda: history.exists() and "pcie_degraded" in history.read_text(), "its entry")
     node.stop(how)
     node.start()
     assert node.log().count("ready: unknown: The daemon has restarted") == 1
