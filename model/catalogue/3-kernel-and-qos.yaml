@@ -40,6 +40,7 @@ findings:
         Start at a node that reports scope `node`. Look for `pcie_degraded` and `kernel_error` there, and at `ethtool -S
         INTERFACE | grep pause`.
       - Turn on the switches' PFC watchdog.
+    limits: Without a running daemon, `check` cannot see it.
 
   lossless_discards:
     title: A priority with PFC loses packets

@@ -22,6 +22,7 @@ findings:
     steps:
       - Check each lane with `mlxlink -d DEVICE -m -c -e`.
       - Clean and reseat both ends; then replace the cable or transceivers.
+    limits: Without a running daemon, `check` cannot see it.
 
   module_out_of_range:
     title: A transceiver is outside its own limits
