@@ -1,44 +1,39 @@
-// What is wrong, what that rests on and what to do; and the daemon's own troubles.
-import { badge, heading, html, icon } from "./dom.js";
-import { age, capitalised, portName } from "./words.js";
+// What is wrong, what that rests on and what to do.
+import { badge, bullets, facts, heading, html, prose } from "./dom.js";
+import { culpritLink, nodeLink, runbookLink } from "./links.js";
+import { age, capitalised, jobNames, portName } from "./words.js";
 
 const SCOPES = { node: "this node", peer: "a peer", fabric: "fabric, or not known" };
 
-// Commands stand between backticks.
-const prose = (text) => text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? html("code", {}, part) : part));
+const part = (kind, title, content) => content && html("div", { class: kind }, html("h4", {}, title), content);
 
-const fact = (label, value) => value && html("div", {}, html("dt", {}, label), html("dd", {}, value));
-
-const findingCard = (status, finding) =>
-  html("article", { class: `card finding ${finding.severity}` },
+// For a finding of this node and for a cause in the fleet. `answer` is the document that holds it.
+export const faultCard = (answer, fault, key, pairs) =>
+  html("article", { class: `card finding ${fault.severity}`, "data-key": key },
     html("div", { class: "title" },
-      badge(finding.severity, capitalised(finding.severity)),
-      html("code", {}, finding.code),
-      html("time", { datetime: finding.since, title: finding.since }, `for ${age(status, finding.since)}`)),
-    html("h3", {}, prose(finding.summary)),
-    html("dl", { class: "facts" },
-      fact("At fault", finding.culprit ? `${finding.culprit} (${SCOPES[finding.scope]})` : SCOPES[finding.scope]),
-      fact("Switch", finding.switch),
-      fact("Port", portName(finding)),
-      fact("Peer", finding.peer),
-      fact("Direction", finding.direction)),
+      badge(fault.severity, capitalised(fault.severity)),
+      html("time", { datetime: fault.since }, `for ${age(answer, fault.since)}`),
+      runbookLink(fault.code)),
+    html("h3", {}, prose(fault.summary)),
+    facts(...pairs),
     html("div", { class: "columns" },
-      finding.evidence.length > 0 &&
-        html("div", { class: "evidence" },
-          html("h4", {}, "Evidence"),
-          html("ul", {}, finding.evidence.map((line) => html("li", {}, prose(line))))),
-      finding.advice &&
-        html("div", { class: "advice" }, html("h4", {}, "What to do"), html("p", {}, prose(finding.advice)))));
+      // Advice speaks of "this node", which in the fleet is the one that told of the cause.
+      part("advice", fault.told_by ? `What to do on ${fault.told_by}` : "What to do",
+        fault.advice && html("p", {}, prose(fault.advice))),
+      part("evidence", "Evidence", bullets(fault.evidence ?? []))));
 
-export const findingsView = (status) =>
-  status.findings.length > 0 && [heading("Findings"), status.findings.map((each) => findingCard(status, each))];
+export const findingCard = (status, finding) =>
+  faultCard(status, finding, [finding.code, portName(finding), finding.peer].join(" "), [
+    ["At fault", finding.culprit ? [culpritLink(status, finding), ` (${SCOPES[finding.scope]})`] : SCOPES[finding.scope]],
+    ["Switch", finding.switch],
+    ["Port", portName(finding)],
+    ["Peer", finding.peer !== finding.culprit && nodeLink(status, finding.peer)],
+    ["Direction", finding.direction],
+    ["Jobs", jobNames(finding.jobs)],
+  ]);
 
-export function daemonView(status) {
-  const failures = status.collectors.filter((collector) => !collector.succeeded).map(
-    ({ collector, device, error }) => `Collector ${collector}${device ? ` of ${device}` : ""}: ${error ?? "failed"}`);
-  const lines = [...status.notices, ...failures];
-  return lines.length > 0 && [
-    heading("Notices", "Troubles of rdmawatch itself"),
-    html("ul", { class: "card notices warning" }, lines.map((line) => html("li", {}, icon("warning"), line))),
-  ];
+// Those that are only info are among the notes.
+export function findingsView(status) {
+  const faults = status.findings.filter((finding) => finding.severity !== "info");
+  return faults.length > 0 && [heading("Findings"), faults.map((finding) => findingCard(status, finding))];
 }

@@ -1,12 +1,12 @@
-// One row for each port, with its recent throughput.
-import { aside, badge, heading, html, svg, table } from "./dom.js";
-import { isActive } from "./verdict.js";
-import { bitRate, capitalised, duration, packetRate, portName } from "./words.js";
+// One row for each port, with its recent throughput. A row unfolds into the port's details.
+import { aside, badge, fold, heading, html, svg } from "./dom.js";
+import { portDetails } from "./signals.js";
+import { bitRate, capitalised, dotted, duration, naturalOrder, packetRate, portName } from "./words.js";
 
 const [WIDTH, HEIGHT] = [150, 30];
 const [AGE, RECEIVED, TRANSMITTED] = [0, 1, 2]; // the places in a sample
 
-const dotted = (...parts) => parts.filter(Boolean).join(" · ");
+const isActive = (port) => port.state?.startsWith("ACTIVE") ?? false;
 
 function sparkline(track, column, span) {
   const samples = track.samples.filter((sample) => sample[AGE] <= span);
@@ -23,70 +23,77 @@ function sparkline(track, column, span) {
 }
 
 function throughputCell(track, column, span, stalled) {
-  if (!track?.samples.length) return html("td", {}, aside(track ? "measuring…" : "not counted"));
+  const [kind, label] = column === RECEIVED ? ["received", "Received"] : ["transmitted", "Sent"];
+  const cell = (...content) =>
+    html("div", { class: `throughput ${kind}` }, html("span", { class: "label" }, label), content);
+  if (!track?.samples.length) return cell(aside(track ? "measuring…" : "not known"));
   const rate = (value) => (track.unit === "bytes" ? bitRate(8 * value) : packetRate(value));
   const peak = Math.max(...track.samples.map((sample) => sample[column]));
-  return html("td", { class: column === RECEIVED ? "received" : "transmitted" },
-    html("div", { class: "throughput" },
-      sparkline(track, column, span),
-      html("div", {},
-        html("div", { class: "rate" }, stalled ? "unknown" : rate(track.samples.at(-1)[column])),
-        aside(`peak ${rate(peak)}`))));
+  return cell(
+    html("div", { class: "numbers" },
+      html("div", { class: "rate" }, stalled ? "unknown" : rate(track.samples.at(-1)[column])),
+      aside(`peak ${rate(peak)}`)),
+    sparkline(track, column, span));
 }
 
-function stateCell(status, port, device) {
+const covers = (subject, port) => subject.device === port.device && (subject.port ?? port.port) === port.port;
+
+function stateOf(status, port, device) {
   if (device.stalled_seconds !== undefined) {
-    return html("td", {}, badge("warning", "No answer"), aside(`for ${duration(device.stalled_seconds)}`));
+    return [badge("warning", "No answer"), aside(`for ${duration(device.stalled_seconds)}`)];
+  }
+  const state = capitalised((port.state ?? "unknown").toLowerCase());
+  if (status.maintenance?.some((work) => !work.device || covers(work, port))) {
+    return [badge("info", state), aside("in maintenance")];
   }
   // The worst comes first. A peer's fault is not this port's.
-  const finding = status.findings.find((each) =>
-    each.severity !== "info" && each.scope !== "peer" && each.device === port.device &&
-    (each.port ?? port.port) === port.port);
-  const tone = finding?.severity ?? (isActive(port) ? "ok" : "unknown");
-  return html("td", {},
-    badge(tone, capitalised((port.state ?? "unknown").toLowerCase().replace("_", " "))),
-    aside(isActive(port) ? finding && `but ${finding.code}` : dotted(port.physical_state, finding?.code)));
+  const finding = status.findings.find((each) => each.severity !== "info" && each.scope !== "peer" && covers(each, port));
+  return [
+    badge(finding?.severity ?? (isActive(port) ? "ok" : "unknown"), state),
+    aside(isActive(port) ? finding && `but ${finding.code}` : dotted(port.physical_state, finding?.code)),
+  ];
 }
 
-function addressCell(port) {
-  if (port.link_layer === "InfiniBand") {
-    const lids = dotted(port.lid !== undefined && `LID ${port.lid}`, port.sm_lid !== undefined && `SM ${port.sm_lid}`);
-    return html("td", {}, lids, aside(port.pkeys?.length > 0 && `P_Key ${port.pkeys.join(", ")}`));
-  }
-  return html("td", {}, port.gid, aside(dotted(port.netdev, port.gid && `GID ${port.gid_index}`)));
-}
-
-function bondText({ name, members }) {
-  const state = (member) => (member.up === undefined ? "unknown" : !member.up ? "down" : member.standby ? "standby" : "up");
-  return `${name}: ${members.map((member) => `${member.name} ${state(member)}`).join(", ")}`;
-}
+const cell = (kind, ...content) => html("div", { class: kind }, content);
 
 function portRow(status, port, track, span) {
   const device = status.devices.find((each) => each.device === port.device);
-  const adapter = dotted(device.hca_type, device.firmware, device.board_id, device.pci_address);
   const stalled = device.stalled_seconds !== undefined;
-  return html("tr", {},
-    html("th", { scope: "row", title: adapter }, portName(port), aside(device.description)),
-    stateCell(status, port, device),
-    html("td", { class: "role" }, capitalised(port.role ?? ""), aside(port.reason)),
-    html("td", {},
-      port.rate_bits_per_second && bitRate(port.rate_bits_per_second),
-      aside(dotted(port.link_layer, port.lanes && `${port.lanes}X ${port.speed ?? ""}`)),
-      port.bond && aside(bondText(port.bond))),
-    addressCell(port),
+  return fold(portName(port), "row", [
+    cell("name", html("strong", {}, portName(port)), aside(dotted(capitalised(port.role ?? ""), port.bond?.name))),
+    cell("state", stateOf(status, port, device)),
+    cell("link",
+      html("div", {}, dotted(port.rate_bits_per_second && bitRate(port.rate_bits_per_second), port.link_layer)),
+      aside(dotted(port.link_layer === "InfiniBand" ? port.lid !== undefined && `LID ${port.lid}` : port.netdev,
+        port.mesh?.switch && `switch ${port.mesh.switch}`))),
     throughputCell(track, RECEIVED, span, stalled),
-    throughputCell(track, TRANSMITTED, span, stalled));
+    throughputCell(track, TRANSMITTED, span, stalled),
+  ], portDetails(status, port, device));
 }
 
-export function portsView(status, throughput) {
-  if (status.ports.length === 0) return [];
+function missingRow(status, port) {
+  const finding = status.findings.find((each) => each.device === port.device && each.scope === "node");
+  return fold(portName(port), "row", [
+    cell("name", html("strong", {}, portName(port)), aside("Fabric")),
+    cell("state", badge(finding?.severity ?? "unknown", "Missing")),
+    cell("link", aside("Its adapter is gone")),
+  ], html("p", {}, finding?.summary ?? "It was a fabric port, and the kernel no longer lists its device."));
+}
+
+export function portsView(status, throughput = { ports: [], span_seconds: 0 }) {
   const tracks = new Map(throughput.ports.map((track) => [portName(track), track]));
   // A young daemon's history is stretched over the whole width.
   const oldest = Math.max(0, ...throughput.ports.map((track) => track.samples[0]?.[AGE] ?? 0));
   const span = Math.min(throughput.span_seconds, Math.max(10, oldest));
-  return [
-    heading("Ports", `Throughput over the last ${duration(span)}`),
-    table("ports", ["Port", "State", "Role", "Link", "Address", "Received", "Sent"],
-      status.ports.map((port) => portRow(status, port, tracks.get(portName(port)), span))),
+  const rows = [
+    ...status.ports.map((port) => portRow(status, port, tracks.get(portName(port)), span)),
+    ...(status.missing_ports ?? []).map((port) => missingRow(status, port)),
+  ].sort((left, right) => naturalOrder(left.dataset.key, right.dataset.key));
+  return rows.length > 0 && [
+    heading("Ports", span > 0 && `Throughput over the last ${duration(span)}`),
+    html("div", { class: "card ports" },
+      html("div", { class: "titles", "aria-hidden": "true" },
+        ["Port", "State", "Link", "Received", "Sent"].map((title) => html("div", {}, title))),
+      rows),
   ];
 }

@@ -1,56 +1,59 @@
 // Asks the daemon again and again, and shows the answer.
-import { show } from "./dom.js";
-import { daemonView, findingsView } from "./findings.js";
+import { ask, understood } from "./api.js";
+import { html, show } from "./dom.js";
+import { findingsView } from "./findings.js";
+import { fleetPanel } from "./fleet.js";
 import { meshView } from "./grid.js";
+import { notesView } from "./notes.js";
 import { portsView } from "./ports.js";
-import { verdictOf, verdictView } from "./verdict.js";
+import { timelinePanel } from "./timeline.js";
+import { healthView, silenceView } from "./verdict.js";
+import { clock } from "./words.js";
 
 const REFRESH_MS = 1000;
 const HIDDEN_REFRESH_MS = 10000;
-const PATIENCE_MS = 5000;
 
-const showIn = (id, children) => show(document.getElementById(id), children);
+// The time of the reading on the page: by the daemon's clock, and by the browser's when it first came.
+let reading;
 
-async function ask(path) {
-  // Relative, for a proxy's prefix; and without the address bar's credentials, which fetch() refuses.
-  const answer = await fetch(new URL(path, location.origin + location.pathname), {
-    signal: AbortSignal.timeout(PATIENCE_MS),
-  });
-  if (!answer.ok) throw new Error(`it answered ${answer.status} ${answer.statusText}`);
-  return answer.json();
-}
-
-function showVerdict(verdict, status) {
-  showIn("verdict", verdictView(verdict, status));
-  const node = document.getElementById("node").textContent;
-  document.title = [node, verdict.headline, "rdmawatch"].filter(Boolean).join(" · ");
-  document.body.classList.toggle("stale", !status);
+function showSections(sections, stale) {
+  for (const [id, content] of Object.entries(sections)) show(id, content);
+  document.getElementById("details").classList.toggle("stale", stale);
+  const words = ["#node", "#verdict h2"].map((selector) => document.querySelector(selector).textContent);
+  document.title = [...words, "rdmawatch"].filter(Boolean).join(" · ");
 }
 
 function showStatus(status, throughput) {
-  showIn("node", status.node);
-  showIn("updated", `read at ${new Date(status.time).toLocaleTimeString()}`);
-  showIn("version", `rdmawatch ${status.version}`);
-  showVerdict(verdictOf(status), status);
-  showIn("findings", findingsView(status));
-  showIn("ports", portsView(status, throughput));
-  showIn("mesh", meshView(status));
-  showIn("daemon", daemonView(status));
+  // All is built before any is shown, so that a strange answer leaves no half page.
+  showSections(understood(() => ({
+    node: status.node,
+    updated: `read at ${clock(status.time)}`,
+    version: `rdmawatch ${status.version}`,
+    verdict: healthView(status),
+    findings: findingsView(status),
+    ports: portsView(status, throughput),
+    notes: notesView(status),
+    mesh: meshView(status),
+  })), false);
+  if (reading?.time !== status.time) reading = { time: status.time, came: Date.now() };
 }
 
-// An old "Healthy" must not stay up while the daemon does not answer.
-function showSilence(error) {
-  const cause = { TimeoutError: "the request timed out", TypeError: "it cannot be reached" }[error.name];
-  const detail = `The state of this node is unknown: ${cause ?? error.message}. Anything below is old. Trying again.`;
-  showVerdict({ tone: "unknown", headline: "No answer from rdmawatch", detail });
+function followPanels(status) {
+  timelinePanel.follow(status, JSON.stringify(status.findings.map((each) => [each.code, each.severity, each.since])));
+  if (status.page.fleet) fleetPanel.follow(status);
+  else fleetPanel.turnOff("Set ", html("code", {}, "status_page.fleet: true"), " to see the whole fleet here.");
 }
 
 let nextRefresh;
 
 async function refresh() {
   try {
-    await Promise.all([ask("api/v1/status"), ask("api/v1/throughput")])
-      .then((answers) => showStatus(...answers), showSilence);
+    const [status, throughput] = await Promise.all([ask("api/v1/status"), ask("api/v1/throughput").catch(() => {})]);
+    showStatus(status, throughput?.ports && throughput);
+    // A forgotten tab must not keep the daemon asking the fleet.
+    if (!document.hidden) followPanels(status);
+  } catch (error) {
+    showSections({ verdict: silenceView(error, reading && (Date.now() - reading.came) / 1000) }, true);
   } finally {
     clearTimeout(nextRefresh);
     nextRefresh = setTimeout(refresh, document.hidden ? HIDDEN_REFRESH_MS : REFRESH_MS);

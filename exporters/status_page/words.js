@@ -1,6 +1,6 @@
 // Numbers and names as people read them.
 
-const threeDigits = (value) => String(Number(value.toPrecision(3)));
+export const threeDigits = (value) => String(Number(value.toPrecision(3)));
 
 function scaled(value, units) {
   let step = 0;
@@ -20,9 +20,21 @@ export function duration(seconds) {
 // By the daemon's clock alone: the browser's may differ.
 export const age = (status, since) => duration((Date.parse(status.time) - Date.parse(since)) / 1000);
 
+// In the browser's zone, and with the day unless that is the day of `now`.
+export function clock(time, now = time) {
+  const [date, today] = [new Date(time), new Date(now).toDateString()];
+  const day = date.toDateString() === today ? {} : { month: "short", day: "numeric" };
+  return date.toLocaleString("en", { ...day, hour: "2-digit", minute: "2-digit", second: "2-digit", hourCycle: "h23" });
+}
+
+export const dotted = (...parts) => parts.filter(Boolean).join(" · ");
+
+export const jobNames = (jobs) => jobs?.map(({ scheduler, id, name }) => `${scheduler} ${name ?? id}`).join(", ");
+
 export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
-export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+// Of a keyword: "service_level" is "Service level".
+export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1).replaceAll("_", " ");
 
 export const portName = ({ device, port }) => (port === undefined ? device : `${device}/${port}`);
 
