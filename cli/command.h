@@ -40,6 +40,7 @@ Command add_fleet_command(CLI::App& program);
 
 Command add_probe_command(CLI::App& program);
 Command add_test_command(CLI::App& program);
+Command add_selftest_command(CLI::App& program);
 
 Command add_explain_command(CLI::App& program);
 Command add_history_command(CLI::App& program);

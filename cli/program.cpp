@@ -43,6 +43,7 @@ std::vector<Command> add_commands(CLI::App& program) {
 
   commands.push_back(add_probe_command(program));
   commands.push_back(add_test_command(program));
+  commands.push_back(add_selftest_command(program));
 
   commands.push_back(add_explain_command(program));
   commands.push_back(add_history_command(program));

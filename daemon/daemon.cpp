@@ -23,6 +23,7 @@
 #include "daemon/owner_watch.h"
 #include "daemon/process_limits.h"
 #include "daemon/question_relay.h"
+#include "daemon/selftest_reader.h"
 #include "daemon/service_manager.h"
 #include "daemon/setup.h"
 #include "daemon/start_up.h"
@@ -40,6 +41,7 @@
 #include "net/workers.h"
 #include "probe/bandwidth/load_service.h"
 #include "probe/reach/questions.h"
+#include "probe/selftest/node_reading.h"
 #include "state/state_keeper.h"
 
 namespace rdmawatch {
@@ -154,6 +156,10 @@ class Daemon {
   void serve_questions() {
     topics_.serve(kLoadTopic, Askers::KeyHolders,
                   [this](const Json& question, const Reply& reply) { loads_.answer(question, reply); });
+    topics_.serve(kSelftestTopic, Askers::KeyHolders, [this](const Json& question, const Reply& reply) {
+      if (!report_) return reply.send(Error{"it has not finished its first reading"});
+      answer_selftest(question, reply, *report_, settings_.policy.poll_interval, workers_);
+    });
     serve_once_read("status", [this](const Json& question, const Reply& reply) {
       reply.send(summary_json(*report_, may_name_jobs(reply), question.contains("rails")));
     });

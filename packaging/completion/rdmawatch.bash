@@ -31,7 +31,7 @@ _rdmawatch() {
     _filedir
   elif [[ $command == maintenance && " ${words[*]:1:cword-1} " != *\ @(start|end)\ * ]]; then
     choices="start end"
-  elif [[ $command == probe ]]; then
+  elif [[ $command == probe || $command == selftest ]]; then
     _known_hosts_real -- "$cur"
   fi
   [[ -z $choices ]] || mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$cur")

@@ -27,6 +27,6 @@ done
 case $command in
   explain | check-config) specs+=('*:file:_files') ;;
   maintenance) specs+=('2:action:(start end)' '*:port:()') ;;
-  probe) specs+=('2:host:_hosts') ;;
+  probe | selftest) specs+=('2:host:_hosts') ;;
 esac
 _arguments $specs '1:command:{_describe command commands}'

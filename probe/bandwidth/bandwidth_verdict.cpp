@@ -12,8 +12,7 @@
 namespace rdmawatch {
 namespace {
 
-// Of its limit, and of its like. On Soft-RoCE other processes take from it.
-constexpr double kShareNeeded = 0.8;
+// Other processes take from it.
 constexpr double kShareNeededInSoftware = 0.7;
 // A round trip may be twice its like's, and always this much longer: room for more switches on the way.
 constexpr Duration kRoundTripRoom = 10us;

@@ -16,6 +16,9 @@
 // From what pairs of ports achieved, to a verdict on each port. No I/O.
 namespace rdmawatch {
 
+// Of its limit, and of its like.
+inline constexpr double kShareNeeded = 0.8;
+
 struct LoadPort {
   std::string node;
   PortFacts facts;

@@ -82,7 +82,7 @@ void to_json(Json& json, const LoadAnswer& answer) {
   put_endpoints(json, answer.endpoints);
   if (!answer.figures) return;
   put(json, "bits_per_second", answer.figures->bits_per_second);
-  JSON_PUT(json, answer.figures->latency, round_trip, by_adapter_clock);
+  JSON_PUT(json, answer.figures->latency, round_trip, by_adapter_clock, on_host, clock_kilohertz);
 }
 
 void from_json(const Json& json, LoadAnswer& answer) {
@@ -92,6 +92,7 @@ void from_json(const Json& json, LoadAnswer& answer) {
   if (!rate) return;
   answer.figures = LoadFigures{.bits_per_second = *rate};
   JSON_REQUIRE(json, answer.figures->latency, round_trip, by_adapter_clock);
+  JSON_GET(json, answer.figures->latency, on_host, clock_kilohertz);
 }
 
 }  // namespace rdmawatch

@@ -107,7 +107,8 @@ Result<Latency> RoundTripTimer::measure(WriteLane lane, const LoadClock& clock) 
     if (sample->on_adapter) on_adapter.push_back(*sample->on_adapter);
   }
   const bool by_adapter = 2 * on_adapter.size() > on_host.size();
-  return Latency{median_round_trip(by_adapter ? on_adapter : on_host), by_adapter};
+  return Latency{median_round_trip(by_adapter ? on_adapter : on_host), by_adapter, median_round_trip(on_host),
+                 kilohertz_};
 }
 
 }  // namespace rdmawatch

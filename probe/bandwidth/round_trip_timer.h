@@ -11,6 +11,8 @@ namespace rdmawatch {
 struct Latency {
   Duration round_trip{};  // the median, from posting a small write to its completion
   bool by_adapter_clock = false;
+  Duration on_host{};                 // the same median by the host's clock
+  std::uint64_t clock_kilohertz = 0;  // zero if the adapter offers no stamps
 };
 
 // Times writes one by one, on a completion queue of its own. An adapter that stamps its completions leaves
