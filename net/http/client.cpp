@@ -1,19 +1,16 @@
 #include "net/http/client.h"
 
-#include <algorithm>
 #include <cerrno>
 #include <exception>
-#include <limits>
 #include <sstream>
 #include <string_view>
 #include <utility>
 
-#include <boost/beast/http/parser.hpp>
-#include <boost/beast/http/string_body.hpp>
 #include <boost/beast/http/write.hpp>
 
 #include "model/version.h"
 #include "net/connector.h"
+#include "net/http/answer_reader.h"
 
 namespace rdmawatch {
 namespace {
@@ -34,19 +31,14 @@ std::string request_bytes(const HttpCall& call) {
 
 class HttpExchange {
  public:
-  explicit HttpExchange(const HttpCall& call) : call_(call) {
-    parser_.header_limit(kMaxHttpHeadBytes);
-    parser_.body_limit(call.take_part ? std::numeric_limits<std::uint64_t>::max() : call.max_answer_bytes);
-  }
+  explicit HttpExchange(const HttpCall& call) : call_(call), reader_(call) {}
 
   Result<HttpAnswer> run() {
     const StreamConnector connector(loop_.get(), {call_.addresses, steady_now() + call_.connect_patience},
                                     [this](Result<Stream> stream) { send(std::move(stream)); });
     loop_.run_until_stopped();
     if (failure_) return *failure_;
-    auto& answer = parser_.get();
-    return HttpAnswer{static_cast<int>(answer.result_int()), std::string(answer.reason()),
-                      parse_http_date(std::string(answer[http::field::date])), std::move(answer.body())};
+    return reader_.take_answer();
   }
 
  private:
@@ -66,32 +58,14 @@ class HttpExchange {
 
   void take(std::string_view bytes) {
     if (call_.tls && !stream_->encrypted()) return fail({"TLS: it answers in clear text"});
-    input_ += bytes;
-    boost::beast::error_code error;
-    // Step by step: when it is eager, the parser of Boost 1.74 overlooks its limit on the body.
-    while (!error && !input_.empty() && !parser_.is_done()) {
-      if (parser_.is_header_done() && parser_.content_length().value_or(0) > call_.max_answer_bytes)
-        return fail({"its answer is too long"});
-      input_.erase(0, parser_.put(boost::asio::buffer(input_), error));
-    }
-    if (error == http::error::header_limit) return fail({"the head of its answer is too long"});
-    std::string& body = parser_.get().body();
-    const bool streams = call_.take_part && parser_.is_header_done() && parser_.get().result_int() == 200;
-    if (streams && !call_.take_part(body)) return loop_.stop();
-    // Beast does not limit the framing of chunks, which stays in the input until it is whole.
-    if (error == http::error::body_limit || std::max(input_.size(), body.size()) > call_.max_answer_bytes) {
-      return fail({"its answer is too long"});
-    }
-    if (error && error != http::error::need_more) return fail({"its answer is no HTTP: " + error.message()});
-    parser_.is_done() ? loop_.stop() : receive();
+    if (const Status read = reader_.add(bytes); !read) return fail(read.error());
+    reader_.done() ? loop_.stop() : receive();
   }
 
   void take_end(const Error& end) {
     if (end.code != EPIPE) return fail({end.message});
-    if (!parser_.got_some()) return fail({"it closed the connection without an answer"});
-    boost::beast::error_code error;
-    parser_.put_eof(error);
-    error ? fail({"its answer was cut short"}) : loop_.stop();
+    const Status read = reader_.end();
+    read ? loop_.stop() : fail(read.error());
   }
 
   void fail(Error error) {
@@ -103,8 +77,7 @@ class HttpExchange {
   PrivateLoop loop_;
   Alarm deadline_{loop_.get()};
   std::optional<Stream> stream_;
-  std::string input_;
-  http::response_parser<http::string_body> parser_;
+  HttpAnswerReader reader_;
   std::optional<Error> failure_;
 };
 
