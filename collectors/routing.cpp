@@ -90,11 +90,8 @@ void add_routing_rules(const std::string& sysfs, Routing& routing) {
   std::vector<InterfaceAddress> sources;
   bool has_vrfs = false;
   const Status asked = NetlinkSocket(NETLINK_ROUTE).ask(request, [&](const nlmsghdr& message) {
-    const auto* rule = static_cast<const fib_rule_hdr*>(mnl_nlmsg_get_payload(&message));
-    const Attributes attributes(message, sizeof *rule);
-    has_vrfs = has_vrfs || attributes.find(FRA_L3MDEV) != nullptr;
-    if (rule->src_len == 0 || rule->action != FR_ACT_TO_TBL || (rule->flags & FIB_RULE_INVERT) != 0) return;
-    sources.push_back({gid_from_bytes(attributes.bytes(FRA_SRC)), rule->src_len});
+    has_vrfs = has_vrfs || Attributes(message, sizeof(fib_rule_hdr)).find(FRA_L3MDEV) != nullptr;
+    if (const auto source = source_of_rule(message)) sources.push_back(*source);
   });
   if (asked) routing.rule_sources = std::move(sources);
   if (has_vrfs) add_vrf_members(sysfs, routing);
@@ -125,6 +122,14 @@ void add_route_table(const Source& source, Routing& routing) {
 }
 
 }  // namespace
+
+std::optional<InterfaceAddress> source_of_rule(const nlmsghdr& message) {
+  if (mnl_nlmsg_get_payload_len(&message) < sizeof(fib_rule_hdr)) return std::nullopt;
+  const auto* rule = static_cast<const fib_rule_hdr*>(mnl_nlmsg_get_payload(&message));
+  if (rule->src_len == 0 || rule->action != FR_ACT_TO_TBL || (rule->flags & FIB_RULE_INVERT) != 0)
+    return std::nullopt;
+  return InterfaceAddress{gid_from_bytes(Attributes(message, sizeof *rule).bytes(FRA_SRC)), rule->src_len};
+}
 
 Routing read_routing(const Source& source) {
   Routing routing;

@@ -9,6 +9,8 @@
 #include "collectors/source.h"
 #include "model/node_snapshot.h"
 
+struct nlmsghdr;
+
 namespace rdmawatch {
 
 // The host's addresses and routing rules, read once for all ports.
@@ -25,5 +27,7 @@ struct Routing {
 };
 
 Routing read_routing(const Source& source);
+// The source addresses for which a rule, as RTM_GETRULE gives it, chooses a table.
+std::optional<InterfaceAddress> source_of_rule(const nlmsghdr& message);
 
 }  // namespace rdmawatch
