@@ -9,6 +9,8 @@ namespace {
 
 // Far above any link, and small enough for every conversion.
 constexpr double kHighestBitRate = 1e15;
+// Finding the rails compares every port of a node with every other.
+constexpr std::size_t kMostOfferedPorts = 256;
 
 std::optional<double> get_bit_rate(const Json& json, const char* key) {
   std::optional<double> rate;
@@ -87,6 +89,7 @@ void to_json(Json& json, const LoadAnswer& answer) {
 
 void from_json(const Json& json, LoadAnswer& answer) {
   JSON_GET(json, answer, ports, failure);
+  if (answer.ports.size() > kMostOfferedPorts) throw JsonError{"has too many entries", ".ports"};
   answer.endpoints = get_endpoints(json);
   const auto rate = get_bit_rate(json, "bits_per_second");
   if (!rate) return;

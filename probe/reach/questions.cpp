@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "exporters/report_json.h"
+#include "mesh/protocol/limits.h"
 #include "mesh/questions/inquiry.h"
 
 namespace rdmawatch {
@@ -110,6 +111,8 @@ void from_json(const Json& json, ReachAnswer& answer) {
     PeerResult result;
     JSON_REQUIRE(group, result, reason, paths);
     for (std::string& peer : get_or(group, "peers", std::vector<std::string>())) {
+      // Each gets a copy of its group's paths, so a small answer could fill the memory.
+      if (answer.peers.size() == kMostReachPeers) throw JsonError{"has too many peers", ".results"};
       answer.peers.emplace_back(result).peer = std::move(peer);
     }
   }
