@@ -1,5 +1,6 @@
 set(fuzzed rdmawatch_model rdmawatch_config rdmawatch_collectors rdmawatch_mesh rdmawatch_diagnosis rdmawatch_messages
-           rdmawatch_history rdmawatch_explain)
+           rdmawatch_history rdmawatch_explain rdmawatch_net rdmawatch_state rdmawatch_exporters rdmawatch_probe
+           rdmawatch_daemon rdmawatch_cli)
 
 # Edge counters cost the unit tests little, and let the short run use their objects. The fuzz preset also
 # traces comparisons.
