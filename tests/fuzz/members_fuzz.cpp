@@ -7,6 +7,7 @@
 #include "cli/history_output.h"
 #include "cli/status_text.h"
 #include "diagnosis/fleet/fleet_view.h"
+#include "diagnosis/fleet/rails.h"
 #include "mesh/protocol/limits.h"
 #include "model/text.h"
 #include "probe/bandwidth/bandwidth_report.h"
@@ -59,6 +60,10 @@ void join_summaries(const Answers& answers) {
     require(std::ranges::includes(cause.affected, cause.culprits), "a culprit is among the affected");
     require_printable(cause.finding.summary + cause.finding.advice);
   }
+  std::size_t ports = 0;
+  for (const NodeSummary& node : nodes) ports += node.ports.size();
+  for (const FleetRail& rail : find_rails(nodes)) ports -= rail.ports.size();
+  require(ports == 0, "each port is on one rail");
 }
 
 void join_timelines(const Answers& answers) {
