@@ -1,5 +1,7 @@
 #include "daemon/start_up.h"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "exporters/fabric_ports.h"
@@ -28,7 +30,9 @@ std::string awaited_at_start(const Report& report, const std::vector<Finding>& i
     return fmt::format("The daemon has restarted, and is looking again for what it had found: {}.",
                        list_in_words(awaited, 2));
   }
-  const bool unheard = report.mesh.members > 0 && uptime < kFirstHeartbeats;
+  const auto& ports = report.mesh.ports;  // empty until the first report has reached the mesh
+  const bool beats = ports.empty() || std::ranges::count(ports, "", &MeshPortView::left_out) > 0;
+  const bool unheard = beats && report.mesh.members > 0 && uptime < kFirstHeartbeats;
   return unheard && !FabricPorts(report).untested.empty() ? "The first heartbeats have no result yet." : "";
 }
 
