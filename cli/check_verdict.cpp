@@ -120,6 +120,15 @@ CheckVerdict verdict_of_findings(const std::vector<Finding>& findings) {
   return {level_of(*worst), summary};
 }
 
+// What the node's verdict says besides the state of its ports, when that is no reason to keep jobs away.
+std::string reservation(const Verdict& verdict, const Report& report) {
+  if (verdict.state == Health::Starting) return ". " + verdict.detail;
+  if (verdict.state >= Health::Warning) return ". " + verdict.headline;
+  if (!report.mesh.enabled || verdict.ports.untested.empty()) return {};
+  return fmt::format("; connectivity is untested on {}: {}", list_in_words(verdict.ports.untested),
+                     verdict.ports.why_untested);
+}
+
 // Empty unless a maintenance covers something that would be judged.
 std::string what_is_in_maintenance(const Report& report) {
   std::vector<std::string> texts;
@@ -199,8 +208,7 @@ CheckVerdict check_verdict(const Report& report, const DaemonStatus* daemon, boo
   verdict.summary =
       report.snapshot.devices.empty() && ports.missing.empty() ? "no RDMA device" : ports.summary();
   if (!untested.empty()) verdict.summary += "; connectivity is untested, since no peers are set";
-  if (of_node.state == Health::Starting) verdict.summary += ". " + of_node.detail;
-  return verdict;
+  return {CheckLevel::Ok, verdict.summary + reservation(of_node, report)};
 }
 
 }  // namespace rdmawatch

@@ -72,6 +72,11 @@ void from_json(const Json& json, DaemonStatus& status) {
   JSON_GET(json, status, node, version, sysfs, time, released_until, maintenance, peers, notices);
   get(json, "queue_pair_owners", status.owners);
   JSON_GET(json, status, signal_gaps, verdict);
+  for (const Json& missing : get_or(json, "missing_ports", std::vector<Json>())) {
+    MissingPort port;
+    JSON_GET(missing, port, device, port);
+    status.missing_ports.push_back(port.name());
+  }
   const Json health = get_or(json, "health", Json::object());
   get(health, "state", status.health);
   JSON_GET(health, status, headline, detail);

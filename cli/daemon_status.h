@@ -79,6 +79,7 @@ struct DaemonStatus {
   std::uint64_t members_covered = 0;
   std::uint64_t members_mapped = 0;
   std::vector<Port> ports;
+  std::vector<std::string> missing_ports;
   std::vector<Gpu> gpus;
   std::vector<Peer> peers;
   std::vector<Path> paths;

@@ -27,7 +27,7 @@ Cell port_state_cell(const DaemonStatus::Port& port) {
 }
 
 std::string status_ports(const DaemonStatus& status, const Terminal& terminal) {
-  if (status.ports.empty()) return terminal.paragraph("No RDMA ports.");
+  if (status.ports.empty() && status.missing_ports.empty()) return terminal.paragraph("No RDMA ports.");
   std::vector<Row> rows;
   for (const DaemonStatus::Port& port : status.ports) {
     // A port that is down shows a made-up rate.
@@ -45,6 +45,8 @@ std::string status_ports(const DaemonStatus& status, const Terminal& terminal) {
   }
   std::vector<std::string> headings{"PORT", "STATE", "LINK", "RATE", "ADDRESS", "ROLE", "WHY"};
   if (status.meshed) headings.insert(headings.end() - 2, "PATHS");
+  for (const std::string& name : status.missing_ports)
+    rows.emplace_back(Row{{name, Tone::Strong}, {"MISSING", Tone::Bad}}).resize(headings.size());
   std::string text = terminal.table(headings, rows);
   for (const DaemonStatus::Port& port : status.ports) {
     if (port.bond.empty()) continue;

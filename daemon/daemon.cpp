@@ -130,7 +130,7 @@ class Daemon {
   }
 
   [[nodiscard]] Membership membership() const {
-    Membership membership = mesh_ ? mesh_->membership() : Membership();
+    Membership membership = mesh_ ? mesh_->membership() : membership_before_release_;
     if (membership.self.empty()) membership.self = settings_.node_name;
     membership.node_name = settings_.node_name;
     return membership;
@@ -218,6 +218,7 @@ class Daemon {
 
   Status apply_to_mesh(const Setup& setup) {
     if (!setup.settings.mesh.enabled() || released_until_) {
+      membership_before_release_ = released_until_ ? membership() : Membership();
       mesh_.reset();
       return {};
     }
@@ -400,6 +401,7 @@ class Daemon {
   std::string release_notice_;
   Setup setup_;                            // for the mesh to start again after a release
   std::optional<Instant> released_until_;  // empty unless the devices are released now
+  Membership membership_before_release_;   // so that this node can still ask the others
   Instant maintenance_followed_;           // when the order that the report follows was written
   Diagnoser diagnoser_;
   std::shared_ptr<Report> report_;

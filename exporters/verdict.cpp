@@ -33,9 +33,12 @@ std::string headline_of_fault(const Finding& fault) {
     return fmt::format("Peer {} {}", fault.culprit.empty() ? fault.peer : fault.culprit, what);
   std::string subject = fault.scope == Scope::Node ? "This node" : "The fabric";
   if (fault.scope == Scope::Fabric && !fault.switch_name.empty()) subject = "Switch " + fault.switch_name;
+  // This node only witnesses it.
+  if (fault.code == Code::PeerIsolated) return fmt::format("{} {} at {}", subject, what, fault.peer);
   if (fault.device.empty()) return fmt::format("{} {}", subject, what);
-  return fmt::format("{} {}: {}", subject, what,
-                     fault.port ? port_name(fault.device, *fault.port) : fault.device);
+  return fmt::format("{} {}: {}{}", subject, what,
+                     fault.port ? port_name(fault.device, *fault.port) : fault.device,
+                     fault.peer.empty() ? "" : " to " + fault.peer);
 }
 
 Ruling rule_on_faults(const Report& report, const FabricPorts& ports,

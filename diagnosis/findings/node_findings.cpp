@@ -31,7 +31,7 @@ Finding port_down_finding(const DownPort& port) {
     finding.advice = fmt::format("Run `rdmawatch check` on {}.", port.peer);
   } else if (!port.lost_with.empty()) {
     finding.scope = Scope::Fabric;
-    finding.summary = port.name + " is down, and peers lost the same rail with it.";
+    finding.summary = port.name + " is down, and other nodes lost a port at the same time.";
     finding.advice = "Check the switch that these nodes share. This node is probably healthy.";
   } else if (port.ethernet) {
     finding.advice = "Check that its interface is up (`ip link`), then the cable and the switch port.";

@@ -17,7 +17,7 @@ struct DownPort {
   std::string name;  // "mlx5_0/1", or words that start a sentence: "The port that a program was to use"
   bool ethernet = false;
   bool disabled = false;               // by an administrator
-  std::vector<std::string> lost_with;  // the peers that lost the same rail with it
+  std::vector<std::string> lost_with;  // the peers that lost a port at the same time
   std::string peer;                    // whose port it is, if not this node's
 };
 Finding port_down_finding(const DownPort& port);

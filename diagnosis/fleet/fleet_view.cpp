@@ -56,7 +56,8 @@ NodeStanding standing_of_port(const NodeSummary& node, const SummaryPort& port,
       return {Faulty, cause.finding.code};
   }
   for (const SummaryFinding& finding : node.findings) {
-    if (finding.scope != Scope::Fabric || (finding.place != port.name && finding.place != device)) continue;
+    if (finding.scope != Scope::Fabric || finding.is(Code::PeerIsolated)) continue;
+    if (finding.place != port.name && finding.place != device) continue;
     for (const FleetCause& cause : causes) {
       if (cause.impaired.contains(node.node) && cause.codes.contains(finding.code))
         return {Impaired, finding.code};

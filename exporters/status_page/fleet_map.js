@@ -33,7 +33,8 @@ function railCell(port) {
 function nodeRows(status, rails, node) {
   const reasons = node.ports.filter((port) => port.state !== "healthy").map((port) =>
     `${port.port}${port.switch ? ` on ${port.switch}` : ""}: ${port.reason ?? port.state}`);
-  const why = dotted(!node.ports.some((port) => port.reason === node.reason) && node.reason, ...reasons);
+  const saidByPort = node.ports.some((port) => [port.reason, port.port].includes(node.reason));
+  const why = dotted(!saidByPort && node.reason, ...reasons);
   return html("tbody", { "data-key": node.node },
     html("tr", {},
       html("th", { scope: "row" },

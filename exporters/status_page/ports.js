@@ -59,11 +59,12 @@ const cell = (kind, ...content) => html("div", { class: kind }, content);
 function portRow(status, port, track, span) {
   const device = status.devices.find((each) => each.device === port.device);
   const stalled = device.stalled_seconds !== undefined;
+  const rate = port.state !== "DOWN" && port.rate_bits_per_second; // a port that is down shows a made-up one
   return fold(portName(port), "row", [
     cell("name", html("strong", {}, portName(port)), aside(dotted(capitalised(port.role ?? ""), port.bond?.name))),
     cell("state", stateOf(status, port, device)),
     cell("link",
-      html("div", {}, dotted(port.rate_bits_per_second && bitRate(port.rate_bits_per_second), port.link_layer)),
+      html("div", {}, dotted(rate && bitRate(rate), port.link_layer)),
       aside(dotted(port.link_layer === "InfiniBand" ? port.lid !== undefined && `LID ${port.lid}` : port.netdev,
         port.mesh?.switch && `switch ${port.mesh.switch}`))),
     throughputCell(track, RECEIVED, span, stalled),

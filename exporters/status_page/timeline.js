@@ -42,7 +42,11 @@ function strip(whole, gaps, happenings) {
       html("span", {}, clock(whole.from, whole.to)),
       html("span", {}, clock(whole.to))),
     html("div", { class: "legend aside" },
-      [["tested", "Tested"], ...Object.entries(GAPS).map(([kind, [name]]) => [kind, name])].map(([kind, name]) =>
+      [
+        ["tested", "Tested"],
+        ...Object.entries(GAPS).map(([kind, [name]]) => [kind, name]),
+        ...SEVERITIES.map((severity) => [`mark ${severity}`, capitalised(severity)]),
+      ].map(([kind, name]) =>
         html("span", {},
           svg("svg", { width: 18, height: 9 }, svg("rect", { class: kind, width: 18, height: 9 })), name))));
 }
@@ -51,7 +55,7 @@ function outcomeOf(entry) {
   const length = duration((entry.to - entry.from) / 1000);
   if (entry.count > 1) return `${entry.count} times in ${length}${entry.state === "ongoing" ? ", ongoing" : ""}`;
   if (entry.kind === "event") return "";
-  return { ongoing: "ongoing", ended: `healed after ${length}` }[entry.state] ?? `for ${length}, end unknown`;
+  return { ongoing: "ongoing", ended: `ended after ${length}` }[entry.state] ?? `for ${length}, end unknown`;
 }
 
 const cells = (span, now, label, text, outcome) => [

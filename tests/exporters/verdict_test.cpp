@@ -68,6 +68,9 @@ TEST(NodeVerdict, NamesThisNodesOwnFaultBeforeAPeers) {
   EXPECT_EQ(verdict_of(report).headline, "Peer gpu2 has a fault");
   EXPECT_THAT(verdict_of(report).detail, HasSubstr("Nothing points at this node"));
 
+  report.findings[0].scope = Scope::Fabric;
+  EXPECT_EQ(verdict_of(report).headline, "The fabric has a fault at gpu2");
+
   report.findings.push_back(sample_finding());
   EXPECT_EQ(verdict_of(report).headline, "This node has a fault: mlx5_0/1");
   EXPECT_THAT(verdict_of(report).detail, Not(HasSubstr("Nothing points")));

@@ -126,6 +126,19 @@ def test_the_relay_names_what_is_wrong_with_a_request(node, request_line, compla
     assert answers(ask(node)) == {"node1": "answered"}
 
 
+def test_a_released_node_still_asks_the_others_and_a_peers_trouble_is_in_the_first_line_of_check(fleet):
+    first, second, third = start(fleet, 3)
+    assert second.command("release").returncode == 0
+    report = ask(second)
+    assert answers(report) == {"gpu1": "answered", "gpu2": "answered", "gpu3": "answered", "gpu4": "silent"}
+    assert report["nodes"][1]["state"] == "maintenance"
+
+    first.wait_until(lambda: first.peers().get("gpu3") == "answering", "the third node")
+    third.stop(signal.SIGKILL)
+    line = "RDMAWATCH OK: 1 fabric port is active. Peer gpu3 needs attention\n"
+    first.wait_until(lambda: first.command("check").stdout.startswith(line), "the peer in the first line")
+
+
 def page_view(daemon):
     try:
         return json.loads(daemon.get("/api/v1/fleet"))

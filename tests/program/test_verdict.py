@@ -55,6 +55,7 @@ def test_a_lost_adapter_still_counts(node, tree):
     assert (health["headline"], health["active_ports"], health["fabric_ports"]) == (
         "This node has a fault: mlx5_5", 7, 8)
     assert node.status()["missing_ports"] == [{"device": "mlx5_5", "port": 1}]
+    assert ["mlx5_5/1", "MISSING"] in [line.split() for line in node.command("status").stdout.splitlines()]
     assert node.command("retire", "mlx5_5").returncode == 0
     assert agreed(node, "untested")["fabric_ports"] == 7
 

@@ -62,8 +62,8 @@ def test_a_port_that_is_down_leads_to_the_runbook_and_stays_in_the_history(page,
     bad.port.up()
     daemon.wait_for_clear("port_down")
     page.open(proxy.url_of(daemon))
-    page.wait_for("#timeline", "healed after")
-    [healed] = [row for row in page.texts(".timeline .row") if "healed" in row]
+    page.wait_for("#timeline", "ended after")
+    [healed] = [row for row in page.texts(".timeline .row") if "ended" in row]
     [entry] = [each for each in json.loads(daemon.get("/api/v1/history"))["entries"]
                if each["code"] == "port_down"]
     began = page.run("return new Date(arguments[0]).toTimeString().slice(0, 8)", entry["start"])
