@@ -58,7 +58,7 @@ def test_two_ports_that_fail_together_are_neither_nodes_fault(mesh, watcher):
 
 
 @pytest.mark.slow
-@pytest.mark.xfail(reason="the allowance for late timers on Soft-RoCE hides it: see the limits in docs/heartbeat.md")
+@pytest.mark.xfail(reason="the allowance for late timers hides it: see the limits in docs/heartbeat.md")
 def test_two_ports_that_turn_slow_together_are_neither_nodes_fault(mesh, watcher):
     trial = Trial(watcher, [Finding(name, "path_slow", "fabric") for name in NODES])
     with mesh.faults.during("delay", "node2", "node4", rail=0):
