@@ -24,16 +24,17 @@ function sparkline(track, column, span) {
 
 function throughputCell(track, column, span, stalled) {
   const [kind, label] = column === RECEIVED ? ["received", "Received"] : ["transmitted", "Sent"];
-  const cell = (...content) =>
-    html("div", { class: `throughput ${kind}` }, html("span", { class: "label" }, label), content);
-  if (!track?.samples.length) return cell(aside(track ? "measuring…" : "not known"));
+  // Always two lines, so that the first sample moves nothing.
+  const cell = (now, remark, drawing) =>
+    html("div", { class: `throughput ${kind}` },
+      html("span", { class: "label" }, label),
+      html("div", { class: "numbers" }, html("div", { class: "rate" }, now), aside(remark)),
+      drawing);
+  if (!track?.samples.length) return cell("–", track ? "measuring…" : "not known");
   const rate = (value) => (track.unit === "bytes" ? bitRate(8 * value) : packetRate(value));
   const peak = Math.max(...track.samples.map((sample) => sample[column]));
-  return cell(
-    html("div", { class: "numbers" },
-      html("div", { class: "rate" }, stalled ? "unknown" : rate(track.samples.at(-1)[column])),
-      aside(`peak ${rate(peak)}`)),
-    sparkline(track, column, span));
+  const now = stalled ? "unknown" : rate(track.samples.at(-1)[column]);
+  return cell(now, `peak ${rate(peak)}`, sparkline(track, column, span));
 }
 
 const covers = (subject, port) => subject.device === port.device && (subject.port ?? port.port) === port.port;

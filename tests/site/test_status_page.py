@@ -147,7 +147,7 @@ def test_what_a_proxy_answers_in_its_own_name_gives_a_plain_message(page, tree, 
     proxy.changes = {"history": (200, '{"schema": 1}'), "throughput": (500, "")}
     page.browser.refresh()
     page.wait_for("#timeline", foreign)
-    assert page.text("#verdict h2") == UNTESTED and page.text(".received") == "Received not known"
+    assert page.text("#verdict h2") == UNTESTED and page.text(".received") == "Received – not known"
     assert not [each for each in page.complaints() if "Uncaught" in each]
 
 
