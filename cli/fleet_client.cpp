@@ -82,7 +82,8 @@ Result<std::unique_ptr<FleetClient>> FleetClient::open(const CommonFlags& flags,
 Status FleetClient::read_members() {
   const auto text = ask_daemon(socket_, "/api/v1/members", kDaemonPatience);
   if (!text && means_no_daemon(text.error())) {
-    return Error{text.error().message + "; this command needs the daemon of a member", text.error().code};
+    return Error{text.error().message + "; this command needs the daemon of a member: start it on this node",
+                 text.error().code};
   }
   const auto json = text ? parse_json(*text) : text.error();
   auto membership = json ? read_json<Membership>(*json, "members") : json.error();

@@ -23,9 +23,10 @@ namespace {
 constexpr Duration kSelftestReadPatience = 45s;
 
 constexpr const char* kSelftestExamples = R"(Examples:
-  sudo rdmawatch selftest gpu002 > selftest.txt    Both nodes run the daemon; attach the file to a bug
+  sudo rdmawatch selftest gpu002 > selftest.txt 2>&1   Both nodes run the daemon; attach the file to a bug
 
-Exit codes: 0 nothing is contradicted, 1 something is, 3 it could not run, 130 interrupted.)";
+Exit codes: 0 nothing is contradicted, 1 something is, 3 it could not run or loaded no port,
+130 interrupted.)";
 
 struct SelftestFlags {
   std::string peer;
@@ -40,7 +41,7 @@ Result<Member> selftest_peer(const FleetClient& client, const std::string& host)
     return Error{fmt::format("{}: give one node other than this one", host)};
   const MemberList& members = *client.membership().members;
   const auto member = std::ranges::find(members, named->front(), &Member::name);
-  if (member == members.end()) return Error{host + " is not among this node's peers"};
+  if (member == members.end()) return Error{host + " is not among this node's peers; list it in mesh.peers"};
   return *member;
 }
 

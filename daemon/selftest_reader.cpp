@@ -167,6 +167,11 @@ void answer_selftest(const Json& question, const Reply& reply, const Report& rep
       const auto assessed =
           std::ranges::find(report.assessments, port_id(device.id, port.number), &PortAssessment::id);
       if (assessed == report.assessments.end() || assessed->role != PortRole::Fabric) continue;
+      // A fault would pass for a wrong assumption.
+      if (asked->time_reads && !port.active()) {
+        return reply.send(Error{port_name(device.name, port.number) +
+                                " is not active; repair it or `rdmawatch retire` it first"});
+      }
       SelftestPort& answer = node.ports.emplace_back(describe_for_selftest(report, device, port));
       if (device.stalled_for) {
         answer.left_alone = "the device does not answer";

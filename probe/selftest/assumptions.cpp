@@ -211,8 +211,8 @@ Judged judge_counted(const SelftestEvidence& evidence, const SelftestNode& node,
     const double expected = packets ? bytes / mtu : bytes;
     too_few = too_few || *gain < kLeastCountedShare * expected;
     too_many = too_many || *gain > kMostCountedShare * expected + (packets ? kPacketsBesideLoad : 0);
-    figures.push_back(fmt::format("{} {:.0f} for a load of {:.0f} ({:.2f} times)", direction, *gain, expected,
-                                  *gain / expected));
+    figures.push_back(fmt::format("{} {:.0f} {} for a load of {:.0f} ({:.2f} times)", direction, *gain, unit,
+                                  expected, *gain / expected));
   }
   const std::string detail = fmt::to_string(fmt::join(figures, "; "));
   // A round that was abandoned leaves no trial, but may have sent.

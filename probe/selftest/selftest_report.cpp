@@ -69,6 +69,15 @@ std::string selftest_text(const SelftestReport& report) {
                                         check.port.empty() ? "" : " ", check.port, check.detail));
     }
   }
+  std::vector<std::string> contradicted;
+  for (const Assumption& each : report.assumptions) {
+    if (std::ranges::count(each.checks, TrialOutcome::Contradicted, &AssumptionCheck::outcome) > 0)
+      contradicted.push_back(each.name);
+  }
+  if (!contradicted.empty()) {
+    text += fmt::format("\nContradicted: {}. The manual's hardware.md says what that means.",
+                        fmt::join(contradicted, ", "));
+  }
   return text + "\n" + selftest_summary(report) + "\n";
 }
 

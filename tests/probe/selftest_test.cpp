@@ -119,7 +119,9 @@ TEST(Selftest, EachAssumptionCanBeContradictedAlone) {
     each.change(evidence);
     EXPECT_THAT(checks_that_are(TrialOutcome::Contradicted, evidence), testing::ElementsAre(each.check));
     EXPECT_EQ(selftest_report_of(evidence).exit_code(), 1);
-    covered.insert(each.check.substr(0, each.check.find(' ')));
+    const std::string name = each.check.substr(0, each.check.find(' '));
+    EXPECT_THAT(selftest_text(selftest_report_of(evidence)), HasSubstr("Contradicted: " + name + "."));
+    covered.insert(name);
   }
   EXPECT_EQ(covered.size(), judge_assumptions(expected_evidence()).size());
 }

@@ -28,6 +28,11 @@ def test_on_trees_nothing_is_tried_and_only_another_member_that_answers_will_do(
         assert (refused.returncode, refused.stdout) == (3, "")
         assert cause in refused.stderr
 
+    fleet.ports[1].down()
+    fleet.daemons[1].wait_for_finding("port_down")
+    refused = first.command("selftest", TWO)
+    assert refused.returncode == 3 and f"{TWO} cannot take part: mlx5_0/1 is not active" in refused.stderr
+
 
 def test_it_needs_a_daemon_and_the_key(node):
     assert "needs the daemon" in node.command("selftest", "node2").stderr
