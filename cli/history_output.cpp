@@ -146,6 +146,7 @@ std::string gaps_in_words(const std::vector<TimeWindow>& gaps, TimeWindow window
 std::string doubt_about(const NodeTimeline& node, TimeWindow window, WallTime known) {
   if (node.too_old) return "too old to keep a history";
   if (!node.timeline) return "no answer (" + node.detail + ")";
+  if (node.timeline->time < window.since) return "its clock has not reached that time";
   const auto unread = unwatched(*node.timeline, kPortsWatch, window);
   const auto untested = unwatched(*node.timeline, kMeshWatch, window);
   const auto complete = node.timeline->complete_since;

@@ -40,7 +40,10 @@ def test_a_healed_cut_is_told_by_another_node_after_a_restart(mesh):
     try:
         wait_for(lambda: "pid" in job.output(), "the job's queue pairs", 60)
         start = now()
-        assert "The mesh saw nothing wrong on 4 nodes (node[1-4])." in history("--since", start)
+        # The machines' clocks differ by a second or so.
+        quiet = wait_for(lambda: "its clock" not in (text := history("--since", start)) and text,
+                         "every clock")
+        assert "The mesh saw nothing wrong on 4 nodes (node[1-4])." in quiet
         cut = Fault("blackhole", ("node2",), rail=0)
         mesh.faults.on(cut)
         wait_for(lambda: all(findings()), "the witnesses", 90, interval=2)

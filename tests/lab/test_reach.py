@@ -35,8 +35,10 @@ def test_a_healthy_mesh_passes_and_is_not_disturbed(mesh, watcher):
 @pytest.mark.parametrize("fault, code, outcome", [
     ("blackhole", "port_isolated", "lost"),
     pytest.param("mtu-blackhole", "mtu_blackhole", "full_size_lost", marks=pytest.mark.slow)])
-def test_it_names_the_port(mesh, fault, code, outcome):
+def test_it_names_the_port(mesh, watcher, fault, code, outcome):
     with mesh.faults.during(fault, "node3", rail=1):
         document = run_test(mesh)
+        # Or the heartbeat's own finding would come during the next test.
+        wait_for(lambda: code in [finding.code for finding in watcher.current()], "the daemons", timeout=60)
     assert (document["exit_code"], named(document)) == (2, [(code, "node3", "rxe1")])
     assert [path["outcome"] for path in document["reachability"]["paths_not_passed"]] == [outcome] * 6

@@ -11,7 +11,7 @@ from datetime import datetime, timedelta, timezone
 
 import pytest
 
-from daemon_process import free_port
+from daemon_process import free_port, wall_clock_offset_by
 from sysfs_tree import Tree
 
 QUICK = {"findings": {"port_down": {"clear": "200ms"}}}
@@ -249,3 +249,10 @@ def test_explain_reads_each_kind_of_time_in_its_zone(node, port, tmp_path, monke
         history = json.loads(explain(node, tmp_path, log, "--json", modified=modified))["history"]
         assert (history["first_error"], history["zone"]) == ("2025-01-01T03:12:40.000Z", zone), log
         assert dated_by in (None, history["dated_by"]) and history["nodes"][0]["node"] == "node1", log
+
+
+def test_a_clock_that_lags_behind_the_window_is_not_called_an_absent_daemon(node, port, tmp_path):
+    (tmp_path / "offset").write_text("-600")
+    node.env = wall_clock_offset_by(tmp_path / "offset")
+    text = node.start().command("history", "--since", "1m").stdout
+    assert "Unknown on node1: its clock has not reached that time." in text
