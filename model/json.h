@@ -98,7 +98,11 @@ void read(const Json& json, std::vector<T>& list) {
 template <typename T>
 void read(const Json& json, std::map<std::string, T>& map) {
   if (!json.is_object()) throw JsonError{"is not an object"};
-  for (const auto& item : json.items()) read(item.value(), map[item.key()]);
+  for (const auto& item : json.items()) {
+    std::string key;
+    read(Json(item.key()), key);
+    read(item.value(), map[key]);
+  }
 }
 
 template <typename T>

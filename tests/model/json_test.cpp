@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <map>
 #include <string>
 #include <tuple>
 
@@ -52,6 +53,13 @@ TEST(SnapshotJson, WhatALaterReleaseAddedIsUnknown) {
   const auto snapshot = snapshot_from_json(stored);
   ASSERT_TRUE(snapshot) << snapshot.error().message;
   EXPECT_FALSE(snapshot->devices.at(0).ports.at(0).state);
+}
+
+TEST(ReadJson, KeysOfAMapArePrintableAsItsValuesAre) {
+  using Texts = std::map<std::string, std::string>;
+  const auto texts = read_json<Texts>(*parse_json(R"({"a\u001b[2J": "b\n"})"), "texts");
+  ASSERT_TRUE(texts) << texts.error().message;
+  EXPECT_EQ(*texts, (Texts{{"a\uFFFD[2J", "b\uFFFD"}}));
 }
 
 TEST(ParseJson, RefusesDeepNestingButNotBracketsInText) {
