@@ -41,7 +41,7 @@ function showStatus(status, throughput) {
 function followPanels(status) {
   timelinePanel.follow(status, JSON.stringify(status.findings.map((each) => [each.code, each.severity, each.since])));
   if (status.page.fleet) fleetPanel.follow(status);
-  else fleetPanel.turnOff("Set ", html("code", {}, "status_page.fleet: true"), " to see the whole fleet here.");
+  else fleetPanel.turnOff("Set ", html("code", {}, "status_page: {fleet: true}"), " to see the fleet here.");
 }
 
 let nextRefresh;

@@ -72,7 +72,7 @@ findings:
         rdma-core 34 or later.
       - Confirm that `NCCL_DEBUG=INFO` shows `GDRDMA`.
       - >-
-        If no job needs GPUDirect, set `signals.gpudirect: false`.
+        If no job needs GPUDirect, set `signals.gpudirect` to `false`.
     limits: A module that is loaded but broken passes, and a container's own rdma-core is not checked.
 
   gpudirect_redirected:

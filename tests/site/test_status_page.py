@@ -30,7 +30,7 @@ def test_nine_ports_with_saturated_counters_are_seen_at_a_glance(page, tree, sta
     assert "9 info findings" in page.text(".notes") and not any(page.texts(".finding"))
     page.click('.notes [data-key="info"] summary')
     assert page.text(".finding h3").count("mlx5_") == 9
-    assert "status_page.fleet: true" in page.text("#fleet")
+    assert "status_page: {fleet: true}" in page.text("#fleet")
     page.wait_for("#timeline", "Not tested")
     loaded = page.run("return performance.getEntriesByType('resource').map((entry) => entry.name)")
     assert loaded and all(url.startswith(daemon.url + "/") and "v1/fleet" not in url for url in loaded)
