@@ -7,8 +7,8 @@ declare -A PACKAGE_SETS=(
     prometheus-cpp-dev libspdlog-dev libfmt-dev libsystemd-dev zlib1g-dev libcrypt-dev libre2-dev"
   [timing]="time"
   [unit]="clang-19 libclang-rt-19-dev libgtest-dev libgmock-dev librapidcheck-dev"
-  [lint]="git clang-format-19 clang-tidy-22 shellcheck flake8 mypy"
-  [program]="libfaketime util-linux python3 python3-pytest python3-yaml openssl curl"
+  [lint]="git clang-format-19 clang-tidy-22 shellcheck flake8 mypy python3-markdown-it"
+  [program]="util-linux python3 python3-pytest python3-yaml openssl curl"
   [monitoring]="python3-yaml prometheus prometheus-alertmanager prometheus-node-exporter"
   [site]="chromium chromium-driver python3-selenium fonts-dejavu-core slurmctld slurmd slurm-client munge jq
     ibsim-utils libumad2sim0 opensm infiniband-diags lldpd iproute2"
