@@ -12,7 +12,7 @@ import tempfile
 import urllib.request
 from pathlib import Path
 
-from rdmalab import wait_for
+from rdmalab import CHECKOUT, wait_for
 
 _DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 # Below the range that the kernel hands to outgoing connections, so that a free port stays free.
@@ -31,10 +31,9 @@ def free_port():
 
 
 def wall_clock_offset_by(file):
-    """The environment of a process whose wall clock is off by what `file` says at each moment, as "+3"."""
-    return {"LD_PRELOAD": str(next(Path("/usr/lib").glob("**/faketime/libfaketimeMT.so.1"))),
-            "FAKETIME_TIMESTAMP_FILE": str(file), "FAKETIME_NO_CACHE": "1", "NO_FAKE_STAT": "1",
-            "FAKETIME_DONT_FAKE_MONOTONIC": "1", "FAKETIME_FORCE_MONOTONIC_FIX": "0"}
+    """The environment of a process whose wall clock is off by the seconds in `file` at each moment."""
+    library = (CHECKOUT / "build/release/libwall_clock_stand_in.so").resolve(strict=True)
+    return {"LD_PRELOAD": str(library), "WALL_CLOCK_OFFSET": str(file)}
 
 
 class Daemon:

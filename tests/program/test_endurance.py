@@ -128,7 +128,7 @@ def test_wall_clock_stepped_either_way(daemon, tree):
         return round((shown.timestamp() - time.time()) / 86400)
 
     for days in (400, -400, 0):
-        write(offset, f"{days:+}d")
+        write(offset, str(days * 86400))
         daemon.wait_until(lambda: days_ahead() == days, "the step")
         assert_still_polls(daemon, tree)
         assert 0 <= daemon.samples()["rdmawatch_sample_age_seconds"] < 60

@@ -252,7 +252,7 @@ def test_explain_reads_each_kind_of_time_in_its_zone(node, port, tmp_path, monke
 
 
 def test_a_clock_that_lags_behind_the_window_is_not_called_an_absent_daemon(node, port, tmp_path):
-    (tmp_path / "offset").write_text("-600")
+    (tmp_path / "offset").write_text(str(-400 * 86400))
     node.env = wall_clock_offset_by(tmp_path / "offset")
     text = node.start().command("history", "--since", "1m").stdout
     assert "Unknown on node1: its clock has not reached that time." in text

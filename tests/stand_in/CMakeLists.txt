@@ -5,3 +5,6 @@ target_include_directories(verbs_stand_in PRIVATE ${PROJECT_BINARY_DIR}/include/
                                           PUBLIC ${IBVERBS_INCLUDE_DIRS})
 target_link_libraries(verbs_stand_in PUBLIC Threads::Threads)
 set_target_properties(verbs_stand_in PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+add_library(wall_clock_stand_in SHARED wall_clock.cpp)
+set_target_properties(wall_clock_stand_in PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
