@@ -26,7 +26,6 @@ void HostReader::read_procfs() {
   }
   renew(host.memlock_limits, [&] {
     std::vector<MemlockLimit> limits = read_launcher_limits(procfs);
-    // Asking makes the kernel load ib_core, which would undo a driver's removal.
     if (source_.live && !node_guids_.empty()) {
       for (MemlockLimit& job : read_job_limits(kOwnProcfs, threads_using_verbs()))
         limits.push_back(std::move(job));

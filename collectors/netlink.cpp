@@ -1,6 +1,7 @@
 #include "collectors/netlink.h"
 
 #include <sys/socket.h>
+#include <unistd.h>
 
 #include <cerrno>
 
@@ -26,6 +27,8 @@ NetlinkRequest& NetlinkRequest::with(std::uint16_t attribute, const std::string&
 
 // Gives an errno, or 0.
 int NetlinkSocket::exchange(nlmsghdr& request, const std::function<void(const nlmsghdr&)>& take) {
+  // Opening the socket would make the kernel load ib_core, and so undo a driver's removal.
+  if (bus_ == NETLINK_RDMA && ::access("/sys/class/infiniband", F_OK) != 0) return errno;
   socket_.reset(mnl_socket_open2(bus_, SOCK_CLOEXEC));
   if (!socket_ || mnl_socket_bind(socket_.get(), 0, MNL_SOCKET_AUTOPID) != 0) return errno;
   request.nlmsg_seq = ++sequence_;

@@ -64,6 +64,10 @@ def test_a_daemon_that_opens_no_verbs_needs_no_release(lab, rdmawatch):
         wait_for(lambda: not mtus(), "the ports to go")
         wait_for(lambda: any(each["code"] == "device_missing" for each in daemon.status()["findings"]),
                  "device_missing")
+        # A finding makes the daemon ask in the background who has queue pairs on its device.
+        for _ in range(3):
+            seen = daemon.status()["time"]
+            wait_for(lambda: daemon.status()["time"] != seen, "the next poll")
     wait_for(lambda: not daemon.status()["findings"], "the ports to be back")
     assert mtus() == [None, None]
     assert '"mtu"' not in node.run("rdmawatch check --json").stdout
